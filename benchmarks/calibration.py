@@ -1,6 +1,6 @@
 """How close onsets and lags come to planted ones, and how often their intervals cover them.
 
-python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 100] [--rule 4]
+python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 200] [--rule 4]
 
 Every study is a triplet whose vowel contrast is a third as strong as its consonant contrast.
 """
@@ -27,9 +27,9 @@ QUICK = {"permutations": 199, "jobs": 1}
 TRUE_LAG_S = 0.04
 
 
-def tracks(rng, lag, shape=DAMPED, strength=9.0, rise=0.1, vowel_shape=None, **study):
+def tracks(rng, lag, shape=DAMPED, strength=9.0, rise=0.1, vowel=None, **study):
     onset = rng.uniform(0.13, 0.18)
-    vowel = Effect(onset + lag, strength / 3, vowel_shape or shape, rise)
+    vowel = replace(Effect(onset + lag, strength / 3, shape, rise), **vowel or {})
     words = {"a": vowel, "b": None, "c": Effect(onset, strength, shape, rise)}
     return planted_corpus(words, rng, duration=0.34, **study), onset, {"groups": {"x": "x1"}}
 
@@ -53,7 +53,10 @@ def real_audio(path, rng, lag, shape=DAMPED):
 
 def conditions(grid):
     yield from ((f"Shape: {shape}", partial(tracks, shape=shape)) for shape in SHAPES)
-    yield "Linear consonant, damped vowel", partial(tracks, shape="linear", vowel_shape=DAMPED)
+    yield "Linear consonant, damped vowel", partial(tracks, shape="linear", vowel={"shape": DAMPED})
+    yield "Damped consonant, cosine vowel", partial(tracks, vowel={"shape": "raised cosine"})
+    yield "Damped consonant, minimum-jerk vowel", partial(tracks, vowel={"shape": "minimum jerk"})
+    yield "Vowel's rise half as long again", partial(tracks, vowel={"rise": 0.15})
     yield "Rise twice as slow", partial(tracks, rise=0.2)
     yield "Twice the noise", partial(tracks, strength=4.5)
     yield "Half the noise", partial(tracks, strength=18.0)
@@ -114,15 +117,16 @@ def print_row(name, runs):
     print("| " + " | ".join([*cells, share("synchronous"), share("false")]) + " |", flush=True)
 
 
-def whole_study(run, lag):
-    """The mean of 17 triplets, under the noise and jitter that leave a single one inconclusive."""
+def whole_study(run, lag, shapes=None, strength=9.0, **study):
+    """The mean of 17 triplets. `shapes` are the consonant's and the vowel's; by default mixed."""
     rng, words = np.random.default_rng([43, run]), {}
     for number in range(17):
         onset, shape = rng.uniform(0.13, 0.18), rng.choice(list(SHAPES)[:5])
-        words |= {f"a{number}": Effect(onset + lag, 2.0, shape), f"b{number}": None}
-        words |= {f"c{number}": Effect(onset, 6.0, shape)}
+        consonant, vowel = shapes or (shape, shape)
+        words |= {f"a{number}": Effect(onset + lag, strength / 3, vowel), f"b{number}": None}
+        words |= {f"c{number}": Effect(onset, strength, consonant)}
     triplets = [coartic.Triplet(f"a{n}", f"b{n}", f"c{n}") for n in range(17)]
-    corpus = planted_corpus(words, rng, duration=0.34, **JITTER)
+    corpus = planted_corpus(words, rng, duration=0.34, **study)
     result = coartic.find_onsets(corpus, triplets, groups={"x": "x1"}, **QUICK)
     truth = np.array([effect.onset for effect in words.values() if effect])
     return measure(result.onsets, result.synchrony.iloc[-1:], truth, lag)
@@ -152,9 +156,9 @@ def synthesised_studies(count, with_rule):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grid", help="the token table of the GRID letters")
-    parser.add_argument("--runs", type=int, default=100, help="half have a lag of 40 ms")
-    parser.add_argument("--rule", type=int, default=2, help="runs that also get the 0.6 rule")
-    parser.add_argument("--studies", type=int, default=8, help="paper-size studies from audio")
+    parser.add_argument("--runs", type=int, default=200, help="half have a lag of 40 ms")
+    parser.add_argument("--rule", type=int, default=4, help="runs that also get the 0.6 rule")
+    parser.add_argument("--studies", type=int, default=16, help="paper-size studies from audio")
     arguments = parser.parse_args()
     print(
         "| Condition | Placed | Onset error (ms) | 0.6 rule (ms) | Onset covered | Lag bias (ms) "
@@ -167,9 +171,15 @@ def main():
                 for run in range(arguments.runs)
             )
             print_row(name, runs)
-        studies = range(3 * arguments.studies)
-        runs = parallel(delayed(whole_study)(run, TRUE_LAG_S * (run % 2)) for run in studies)
-        print_row(f"Mean of 17 noisy, jittered triplets, {len(runs)} studies", runs)
+        for name, options in (
+            ("weak, jittered triplets", {"strength": 6.0, **JITTER}),
+            ("triplets with minimum-jerk vowels", {"shapes": (DAMPED, "minimum jerk")}),
+        ):
+            runs = parallel(
+                delayed(whole_study)(run, TRUE_LAG_S * (run % 2), **options)
+                for run in range(3 * arguments.studies)
+            )
+            print_row(f"Mean of 17 {name}, {len(runs)} studies", runs)
     if arguments.studies:
         synthesised_studies(arguments.studies, arguments.rule)
 

@@ -63,6 +63,35 @@ def test_with_jitter_the_onset_is_the_average_tokens():
     assert np.mean(onsets) == pytest.approx(0.15, abs=0.006)
 
 
+def test_a_step_is_placed_midway_between_its_frames():
+    for onset in (0.1505, 0.1545):
+        words = {"a": Effect(onset, 12, "step"), "b": None}
+        corpus = planted_corpus(words, np.random.default_rng(0), channels=4, duration=0.3)
+        row = find_onsets(corpus, AB, **QUICK).onsets.iloc[0]
+        assert row.onset_s == pytest.approx(0.1525, abs=0.0005)
+        assert row.onset_low_s < onset < row.onset_high_s
+
+
+def test_a_second_larger_rise_does_not_drag_the_onset():
+    times = np.arange(64) / 200
+    first, second = Effect(0.12, rise=0.04).share(times), Effect(0.2, rise=0.06).share(times)
+    effect = (1.5 * first + 12 * second)[:, None] * [1, 0, 0, 0]
+    for seed in range(4):
+        quiet = planted_corpus(
+            {"a": None, "b": None}, np.random.default_rng(seed), channels=4, duration=0.32
+        )
+        corpus = changed(quiet, lambda t: with_values(t, values_of(t) + effect * (t.word == "b")))
+        assert find_onsets(corpus, AB, **QUICK).onsets.onset_s[0] == pytest.approx(0.12, abs=0.02)
+
+
+def test_doubt_about_the_shape_does_not_average_out_over_triplets():
+    noise = np.random.default_rng(0).normal(0, 0.004, (50, 1 + 2 * DRAWS))
+    noise[:, 0] = 0
+    lags = [Estimate(own, 10, 0.001**2, 0.003**2) for own in noise]
+    assert mean_over_triplets(lags[:1]).interval == pytest.approx(lags[0].interval)
+    assert mean_over_triplets(lags).interval[1] == pytest.approx(1.96 * 0.003, rel=0.05)
+
+
 def test_speakers_differences_widen_onsets_but_cancel_in_the_lag():
     result = find_onsets(triplet_study(1, strength=30, speaker_jitter=0.02), ABC, **QUICK)
     onset, lag = result.onsets.iloc[1], result.synchrony.iloc[0]

@@ -8,9 +8,10 @@ import numpy as np
 from coartic.execution.seeds import random_stream
 from coartic.onsets.confounds import Association, find_associations
 from coartic.onsets.detection import Detection, detect_by_permutation
+from coartic.onsets.estimate.averaging import lone_onset
 from coartic.onsets.estimate.bootstrap import Estimate, Multipliers
 from coartic.onsets.estimate.placing import find_rise, vet_onset
-from coartic.onsets.estimate.rise import Rise, lone_onset
+from coartic.onsets.estimate.rise import Rise
 from coartic.onsets.estimate.speakers import SpeakerFit, fit_speakers
 from coartic.onsets.linear import chop_linear
 from coartic.onsets.pair import PairData

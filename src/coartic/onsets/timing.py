@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from coartic.onsets.comparisons import Comparison, Sides
+from coartic.onsets.estimate.averaging import lone_onset, triplet_onsets
 from coartic.onsets.estimate.bootstrap import Estimate
 from coartic.onsets.estimate.placing import vet_onset
-from coartic.onsets.estimate.rise import Rise, lone_onset, triplet_onsets
+from coartic.onsets.estimate.rise import Rise
 from coartic.onsets.examine import Examination
 
 

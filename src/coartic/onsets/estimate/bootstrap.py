@@ -60,12 +60,15 @@ class Estimate:
 
     Attributes:
         shape_variance: Doubt about the shape of the rise, which resampling does not show.
+        lasting_variance: The same doubt in a mean of very many such estimates. It is greater,
+            because the draws' wavering between shapes averages out, and a wrong shape does not.
         triplet_variance: For a mean of `triplets`, the part due to real differences among them.
     """
 
     draws: np.ndarray
     speakers: int
     shape_variance: float = 0.0
+    lasting_variance: float = 0.0
     triplet_variance: float = 0.0
     triplets: int = 1
 
@@ -98,10 +101,13 @@ def mean_over_triplets(estimates: Sequence[Estimate]) -> Estimate:
     count = len(estimates)
     scatter = np.var([estimate.value for estimate in estimates], ddof=1) if count > 1 else 0.0
     expected = np.mean([estimate.token_variance for estimate in estimates])
+    doubts = [(estimate.shape_variance, estimate.lasting_variance) for estimate in estimates]
+    alone, lasting = np.sqrt(doubts).mean(axis=0) ** 2
     return Estimate(
         np.mean([estimate.draws for estimate in estimates], axis=0),
         max(estimate.speakers for estimate in estimates),
-        float(np.mean([np.sqrt(estimate.shape_variance) for estimate in estimates]) ** 2),
+        lasting + (alone - lasting) / count,
+        lasting,
         max(0.0, float(scatter - expected)) / count,
         count,
     )

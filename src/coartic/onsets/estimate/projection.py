@@ -21,7 +21,8 @@ FALL = 0.7
 class Projection:
     """`values` has shape (tokens, time), and `anchor` is the frame of detection.
 
-    `common` is the movement that the two words share.
+    `common` is the movement that the two words share. With `has_peaked`, the difference falls
+    again after the last frame.
     """
 
     values: np.ndarray
@@ -29,6 +30,11 @@ class Projection:
     times: np.ndarray
     anchor: int
     design: Design
+    has_peaked: bool = False
+
+    def until(self, end: int, *, has_peaked: bool = False) -> "Projection":
+        parts = self.values[:, :end], self.common[:end], self.times[:end]
+        return Projection(*parts, self.anchor, self.design, has_peaked)
 
     @property
     def step(self) -> float:
@@ -72,7 +78,7 @@ def project(frames: np.ndarray, times: np.ndarray, design: Design, anchor: int) 
         values[held], raw[held] = centred[held] @ direction, frames[held] @ direction
     whole = Projection(values, design.weights @ raw, times, anchor, design)
     end = _end_of_rise(whole)
-    return Projection(values[:, :end], whole.common[:end], times[:end], anchor, design)
+    return whole if end is None else whole.until(end, has_peaked=True)
 
 
 def _noise_precision(centred: np.ndarray, design: Design) -> np.ndarray:
@@ -86,9 +92,9 @@ def _noise_precision(centred: np.ndarray, design: Design) -> np.ndarray:
     return np.linalg.inv(covariance + np.diag(shrinkage * np.diag(covariance) + floor))
 
 
-def _end_of_rise(projection: Projection) -> int:
+def _end_of_rise(projection: Projection) -> int | None:
     smooth = projection.smooth(projection.difference)
     first = min(projection.anchor + round(0.02 / projection.step), len(smooth) - 1)
     later = smooth[first:]
     fallen = np.flatnonzero(later < FALL * np.maximum.accumulate(later))
-    return first + int(later[: max(1, fallen[0])].argmax()) + 2 if len(fallen) else len(smooth)
+    return first + int(later[: max(1, fallen[0])].argmax()) + 2 if len(fallen) else None

@@ -1,26 +1,21 @@
-"""Fitting every rise to a pair's difference, and averaging their onsets by how well they fit."""
+"""Fitting every rise of the family to a pair's difference, and to its bootstrap draws."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from coartic.onsets.estimate import shapes
-from coartic.onsets.estimate.bootstrap import Estimate, Multipliers
+from coartic.onsets.estimate.bootstrap import Multipliers
 from coartic.onsets.estimate.jitter import jitter_likelihood
 from coartic.onsets.estimate.noise import Noise, model_noise
 from coartic.onsets.estimate.projection import Projection
 
 # Rises that fit this much worse than the best, in log likelihood, are not refitted to the draws.
 HOPELESS = 12.0
-# How much of the fit's own doubt, beyond the bootstrap's, goes into an interval. All of it would
-# count the allowance for misfit in full, and cover the truth far more often than 95%.
-SHAPE_DOUBT = 0.2
-# A rise that is cut off this soon after detection, by a closure say, fits no shape well.
-# It gets all of the doubt.
-BRIEF_S = 0.05
-# In speech more than timing makes tokens spread, so the correction for jitter is itself doubtful,
-# by this share of the jitter. It is the same in both pairs of a triplet, and leaves the lag alone.
-JITTER_DOUBT = 0.25
+# A difference that has peaked should be within about this share of its final level.
+SHORT_OF_PEAK = 0.15
+# Only this much after detection is kept, if the rest worsens the fit there by this chi-square.
+FOOT_S, DISTORTED = 0.06, 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +52,17 @@ def fit_rise(projection: Projection, multipliers: Multipliers) -> Rise:
     white = flat @ (whitener.T / scale).astype(np.float32)
     sizes = np.sqrt(np.einsum("ij,ij->i", white, white)) + np.float32(1e-9)
     prior = np.broadcast_to(shapes.LOG_HALF_TIME_PRIOR[:, None], rises.shape[:3]).ravel()
+    if projection.has_peaked:
+        prior = prior - 0.5 * ((1 - flat[:, -1]) / SHORT_OF_PEAK) ** 2
     match = (white @ draws[0] / sizes).clip(min=0)
     fit = match.astype(float) ** 2 / 2 + prior
     kept = np.flatnonzero(fit > fit.max() - HOPELESS)
     weights = np.exp(fit[kept] - fit.max())
     curve = (weights * match[kept] / sizes[kept] / scale) @ flat[kept] / weights.sum()
+    foot = projection.anchor + round(FOOT_S / projection.step)
+    # Whitening uses only earlier frames, so the first columns are a fit of the foot alone.
+    if foot < len(curve) - 2 and _distorts((whitener @ curve)[:foot], draws[0], white):
+        return fit_rise(projection.until(foot), multipliers)
     form, _, onset = np.unravel_index(kept, rises.shape[:3])
     likelihood, mean, square = _moments(
         draws, white[kept] / sizes[kept, None], prior[kept], form, shapes.ONSETS_S[onset]
@@ -70,28 +71,12 @@ def fit_rise(projection: Projection, multipliers: Multipliers) -> Rise:
     return Rise(projection, noise, curve, likelihood, detected + mean, square[0] - mean[0] ** 2)
 
 
-def lone_onset(rise: Rise) -> Estimate:
-    return _average(rise.likelihood * shapes.FORM_PRIOR, rise)
-
-
-def triplet_onsets(vowel: Rise, consonant: Rise) -> tuple[Estimate, Estimate, Estimate]:
-    """The vowel's onset, the consonant's, and the lag.
-
-    A weak contrast says little about its own shape. Letting it borrow from the other keeps a
-    difference in strength from becoming a difference in time.
-    """
-    prior = shapes.TRIPLET_FORM_PRIOR
-    first = _average(vowel.likelihood * (consonant.likelihood @ prior), vowel)
-    second = _average(consonant.likelihood * (vowel.likelihood @ prior), consonant)
-    joint = np.outer(vowel.likelihood[0], consonant.likelihood[0]) * prior
-    misses = vowel.onsets[0][:, None] - consonant.onsets[0] - (first.value - second.value)
-    spread = np.average(misses**2 + vowel.spread[:, None] + consonant.spread, weights=joint)
-    speakers = min(first.speakers, second.speakers)
-    return (
-        first,
-        second,
-        _with_doubt(first.draws - second.draws, speakers, spread, vowel, consonant),
-    )
+def _distorts(fitted: np.ndarray, difference: np.ndarray, rises: np.ndarray) -> bool:
+    """Whether some rise fits the first frames far better than `fitted`, as before a second rise."""
+    difference, rises = difference[: len(fitted)], rises[:, : len(fitted)]
+    explained = (rises @ difference) ** 2 / (np.einsum("ij,ij->i", rises, rises) + 1e-9)
+    least = difference @ difference - explained.max()
+    return bool(np.sum((difference - fitted) ** 2) - least > DISTORTED)
 
 
 def _moments(
@@ -111,21 +96,3 @@ def _moments(
     total, first, second = np.array(parts, dtype=float).T
     total += 1e-30
     return total, first / total, second / total
-
-
-def _average(weights: np.ndarray, rise: Rise) -> Estimate:
-    draws = np.average(rise.onsets, axis=1, weights=weights)
-    spread = np.average((rise.onsets[0] - draws[0]) ** 2 + rise.spread, weights=weights[0])
-    onset = _with_doubt(draws, rise.projection.design.speakers, spread, rise)
-    jitter = np.average(shapes.FORM_JITTERS_S, weights=weights[0])
-    return replace(onset, shape_variance=onset.shape_variance + (JITTER_DOUBT * jitter) ** 2)
-
-
-def _with_doubt(draws: np.ndarray, speakers: int, spread: float, *rises: Rise) -> Estimate:
-    beyond = max(0.0, spread - Estimate(draws, speakers).token_variance)
-    seen = min(
-        rise.projection.times[-1] - rise.projection.times[rise.projection.anchor] for rise in rises
-    )
-    share = 1.0 if seen < BRIEF_S else SHAPE_DOUBT
-    # Where in a frame the rise began cannot be known.
-    return Estimate(draws, speakers, share * beyond + rises[0].projection.step ** 2 / 10)

@@ -1,6 +1,7 @@
 """The one way that work is spread over cores, or over a cluster."""
 
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -73,14 +74,14 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs is {self.jobs}. Give 1 or more, or leave it out for all cores.")
 
-    def part(self, first: int, size: int, total: int) -> "Workers":
-        """For `size` of `total` items, from `first` on, with progress counted in the whole."""
-        if (report := self.progress) is None:
-            return self
-        size = min(size, total - first)
-        return replace(
-            self, progress=lambda stage, share: report(stage, (first + share * size) / total)
-        )
+    @contextmanager
+    def with_store(self) -> Iterator["Workers"]:
+        """With a temporary store if there is none. A cluster could not share it, and gets none."""
+        if self.store.folder or _on_cluster.get():
+            yield self
+            return
+        with tempfile.TemporaryDirectory(prefix="coartic-") as folder:
+            yield replace(self, store=WorkStore(Path(folder), is_temporary=True))
 
     def map(
         self,
@@ -91,6 +92,17 @@ class Workers:
         costs: Sequence[float] | None = None,
     ) -> list[Outcome]:
         """`work` on each task, in order. `costs` are relative, and make the time left accurate."""
+        return list(self.stream(work, tasks, stage=stage, costs=costs))
+
+    def stream(
+        self,
+        work: Callable[[Task], Outcome],
+        tasks: Sequence[Task],
+        *,
+        stage: str,
+        costs: Sequence[float] | None = None,
+    ) -> Iterator[Outcome]:
+        """As `map`, but each outcome comes as it is ready, so that they need not all be held."""
         costs = costs or [1.0] * len(tasks)
         report = self.progress or (lambda stage, share: None)
         report(stage, 0.0)
@@ -103,16 +115,15 @@ class Workers:
             return_as="generator",
         )
         calls = (delayed(_run)(work, task, is_remote) for task in tasks)
-        outcomes, done, total = [], 0.0, sum(costs)
+        done, total = 0.0, sum(costs)
         # One BLAS thread a task keeps sums in the same order for any number of jobs.
         with threadpool_limits(1), old_objects_frozen(), warnings.catch_warnings():
             # joblib restarts a process whose memory has grown, and loses nothing by it.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             for outcome, cost in zip(run(calls), costs, strict=True):
-                outcomes.append(outcome)
+                yield outcome
                 done += cost
                 report(stage, done / total)
-        return outcomes
 
 
 def _run(work: Callable[[Task], Outcome], task: Task, is_remote: bool) -> Outcome:

@@ -1,10 +1,12 @@
 """Finished work, kept on disk under a hash of everything that it depends on."""
 
 import hashlib
+import json
+import math
 import uuid
 import zipfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +14,43 @@ import numpy as np
 from coartic.core.result import current_versions
 
 Arrays = Mapping[str, np.ndarray]
+ALIGNMENT = 8
 
 
 def fingerprint(*parts: object) -> str:
-    """Arrays count by their contents, and everything else by its `repr`."""
+    """Arrays count by their contents, dataclasses by their fields, and the rest by `repr`."""
     digest = hashlib.sha256()
     for part in parts:
-        if isinstance(part, np.ndarray):
-            digest.update(f"{part.dtype}{part.shape}".encode())
-            digest.update(np.ascontiguousarray(part).tobytes())
+        if is_dataclass(part):
+            own = (getattr(part, field.name) for field in fields(part))
+            digest.update(fingerprint(type(part).__name__, *own).encode())
+        elif isinstance(part, np.ndarray):
+            digest.update(f"{part.dtype.str}{part.shape}".encode())
+            digest.update(part.tobytes())
         else:
             digest.update(repr(part).encode() + b"\0")
     return digest.hexdigest()
+
+
+def bundle(groups: Sequence[Sequence[np.ndarray]]) -> Arrays:
+    """Many small arrays as two, because a file is slow to hold each apart."""
+    layout = json.dumps([[(own.dtype.str, own.shape) for own in group] for group in groups])
+    data = b"".join(
+        own.tobytes() + bytes(-own.nbytes % ALIGNMENT) for group in groups for own in group
+    )
+    return {"layout": np.array(layout), "data": np.frombuffer(data, np.uint8)}
+
+
+def unbundle(arrays: Arrays) -> list[list[np.ndarray]]:
+    groups: list[list[np.ndarray]] = []
+    at = 0
+    for layout in json.loads(arrays["layout"].item()):
+        groups.append([])
+        for kind, shape in layout:
+            own = np.frombuffer(arrays["data"], kind, math.prod(shape), at)
+            groups[-1].append(own.reshape(shape))
+            at += own.nbytes + -own.nbytes % ALIGNMENT
+    return groups
 
 
 @dataclass(frozen=True)
@@ -32,6 +59,7 @@ class WorkStore:
 
     folder: Path | None = None
     versions: str = ""
+    is_temporary: bool = False
 
     @classmethod
     def at(cls, folder: Path) -> "WorkStore":
@@ -51,9 +79,12 @@ class WorkStore:
         if self.folder is not None:
             self.folder.mkdir(parents=True, exist_ok=True)
             partial = self.folder / f"{uuid.uuid4().hex}.partial"
-            with partial.open("wb") as file:
-                np.savez(file, allow_pickle=False, **arrays)
-            partial.replace(self._path(key))
+            try:
+                with partial.open("wb") as file:
+                    np.savez(file, allow_pickle=False, **arrays)
+                partial.replace(self._path(key))
+            finally:
+                partial.unlink(missing_ok=True)
 
     def once(self, key: str, work: Callable[[], Arrays]) -> Arrays:
         """The stored outcome, or else that of `work`, which is then stored."""

@@ -25,6 +25,23 @@ class Measured(NamedTuple):
     began: float
     filled: int
 
+    def pack(self) -> list[np.ndarray]:
+        arrays = [np.array([self.began, self.filled], float)]
+        for track in self.tracks:
+            clock = np.array([track.rate, track.start, track.look_ahead], float)
+            arrays += [track.values, clock, np.array([track.unit, *track.channels])]
+        return arrays
+
+    @classmethod
+    def unpack(cls, arrays: Sequence[np.ndarray]) -> "Measured":
+        (began, filled), tracks = arrays[0].tolist(), []
+        for at in range(1, len(arrays), 3):
+            (rate, start, look_ahead), (unit, *channels) = (
+                a.tolist() for a in arrays[at + 1 :][:2]
+            )
+            tracks.append(Track(arrays[at], rate, tuple(channels), start, look_ahead, unit))
+        return cls(tracks, began, int(filled))
+
     def joined(self) -> Track:
         """On one clock. Raises InputError if a gap remains."""
         first, rate = max(t.start for t in self.tracks), min(t.rate for t in self.tracks)

@@ -10,8 +10,9 @@ from coartic.core.token import Token
 from coartic.core.track import FRAME_TOLERANCE, Track, side_by_side
 from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
-from coartic.execution.per_token import for_each_token
-from coartic.features.measure import measure
+from coartic.execution.per_token import Keeping, for_each_token
+from coartic.execution.resuming import fingerprint
+from coartic.features.measure import Measured, measure
 from coartic.features.recipe import Recipe
 
 MAX_TOKEN_S, MANY_TOKENS = 20.0, 400
@@ -38,11 +39,14 @@ def load_productions(
 ) -> tuple[list[Production], list[Exclusion]]:
     # Short tokens are read quickest by one thread. Only Praat is slow enough to repay processes.
     is_slow = "formants" in recipe.sources and len(tokens) > MANY_TOKENS
+    keeping = Keeping(fingerprint("measured", recipe), Measured.pack, Measured.unpack)
     measured, excluded = for_each_token(
         lambda token: measure(token, recipe, longest=MAX_TOKEN_S),
         tokens,
         replace(workers, jobs=workers.jobs if is_slow else 1, needs_processes=True),
         stage="Reading tokens",
+        # Anything else is read again as quickly as it could be stored.
+        keeping=keeping if "formants" in recipe.sources else None,
     )
     if not measured:
         return [], excluded

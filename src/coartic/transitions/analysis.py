@@ -95,13 +95,12 @@ def measure_transitions(
     wish = Recipe(as_names(features), as_names(channels), ceilings=ceilings or {})
     recipe = plan([*tokens, *training], replace(wish, coefficients=COEFFICIENTS, time_step=FRAME_S))
     scorer = Scorer(phones, recipe, settings, len(inventory.labels))
-    unread = scorer.learn(tokens, training, workers)
-    lost = {row.token for row in unread if not training}
-    scored, failed = scorer.score([token for token in tokens if token.name not in lost], workers)
+    with workers.with_store() as storing:
+        unread = scorer.learn(tokens, training, storing)
+        scores, scored, failed = scorer.score(storing)
     require_some(scored, excluded := excluded + unread + failed)
-    own_scores, rates, filled = zip(*scored.values(), strict=True)
-    scores = Scores(*map(np.concatenate, zip(*own_scores, strict=True)))
-    rates = np.repeat(rates, [len(own.fit) for own in own_scores])
+    rates, filled = zip(*scored.values(), strict=True)
+    rates = np.repeat(rates, [len(phones[token].firsts) for token in scored])
     used = {token: phones[token] for token in scored}
     rows = transition_rows(used, scores, rates, inventory, settings)
     if rows["separable"].isna().all():

@@ -1,8 +1,10 @@
 """An utterance's normalised frames, and which of them belong to which phone."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from coartic.core.token import Token
 from coartic.errors import InputError
@@ -25,6 +27,14 @@ class Frames(NamedTuple):
     rate: float
     filled: int
 
+    def pack(self) -> Sequence[np.ndarray]:
+        return self.values, self.ranges, np.array([self.start, self.rate, self.filled], float)
+
+    @classmethod
+    def unpack(cls, arrays: Sequence[np.ndarray]) -> "Frames":
+        start, rate, filled = arrays[2].tolist()
+        return cls(arrays[0], arrays[1], start, rate, int(filled))
+
 
 def load_frames(token: Token, phones: Phones, recipe: Recipe, deltas: bool) -> Frames:
     """A frame belongs to the phone in which the centre of its window falls."""
@@ -36,27 +46,56 @@ def load_frames(token: Token, phones: Phones, recipe: Recipe, deltas: bool) -> F
             f"Its labels run to {last:.2f} s, but the recording ends at {end:.2f} s. Check that "
             "they belong together."
         )
-    edges = (np.stack([phones.spans, phones.centres]) - track.start) * track.rate
-    ranges = np.ceil(edges - 1e-6).astype(np.intp).clip(0, len(track))
-    whole, centre = ranges
-    # A centre too short to hold a frame gets the phone's middle one.
-    empty = (centre[:, 1] <= centre[:, 0]) & (whole[:, 1] > whole[:, 0])
-    centre[empty] = (whole[empty].sum(axis=1) // 2)[:, None] + [0, 1]
-    values = track.values.astype(np.float32)
-    spoken = whole[phones.ids != PAUSE]
-    entered, left = (np.bincount(edge, minlength=len(values) + 1) for edge in spoken.T)
-    is_speech = np.cumsum(entered - left)[:-1] > 0
-    if is_speech.sum() < 2:
-        raise InputError("Its labels cover none of the recording. Check that they belong together.")
+    values = track.values.astype(np.float32, order="C")
     if deltas:
         first = _deltas(values)
         values = np.hstack([values, first, _deltas(first)])
-    weights = (is_speech / is_speech.sum()).astype(np.float32)
-    values -= values[is_speech.argmax()].copy()
-    values -= weights @ values
-    spread = np.sqrt(weights @ np.square(values))
-    values /= np.where(spread > 0, spread, 1)
+    ranges = _ranges(
+        phones.spans, phones.centres, float(track.start), float(track.rate), len(track)
+    )
+    if _standardise(values, ranges[0], phones.ids) < 2:
+        raise InputError("Its labels cover none of the recording. Check that they belong together.")
     return Frames(values, ranges, track.start, track.rate, measured.filled)
+
+
+@njit(cache=True)
+def _ranges(
+    spans: np.ndarray, centres: np.ndarray, start: float, rate: float, frames: int
+) -> np.ndarray:
+    ranges = np.empty((2, len(spans), 2), np.intp)
+    for phone in range(len(spans)):
+        for kind, times in enumerate((spans, centres)):
+            for edge in range(2):
+                frame = np.ceil((times[phone, edge] - start) * rate - 1e-6)
+                ranges[kind, phone, edge] = min(max(frame, 0), frames)
+        first, stop = ranges[0, phone]
+        # A centre too short to hold a frame gets the phone's middle one.
+        if ranges[1, phone, 1] <= ranges[1, phone, 0] and first < stop:
+            ranges[1, phone, 0] = (first + stop) // 2
+            ranges[1, phone, 1] = (first + stop) // 2 + 1
+    return ranges
+
+
+@njit(cache=True)
+def _standardise(values: np.ndarray, whole: np.ndarray, ids: np.ndarray) -> int:
+    """Give the frames of speech zero mean and unit variance, in place. Returns their number."""
+    is_speech = np.zeros(len(values), np.bool_)
+    for phone in range(len(ids)):
+        if ids[phone] != PAUSE:
+            is_speech[whole[phone, 0] : whole[phone, 1]] = True
+    speech = np.flatnonzero(is_speech)
+    for channel in range(values.shape[1] if len(speech) else 0):
+        # Counting from one of the frames leaves exact zeros in a channel that never changes.
+        origin, total, square = np.float64(values[speech[0], channel]), 0.0, 0.0
+        for frame in speech:
+            total += values[frame, channel] - origin
+            square += (values[frame, channel] - origin) ** 2
+        mean = total / len(speech)
+        variance = square / len(speech) - mean * mean
+        scale = 1 / np.sqrt(variance) if variance > 0 else 1.0
+        for frame in range(len(values)):
+            values[frame, channel] = (values[frame, channel] - origin - mean) * scale
+    return len(speech)
 
 
 def _deltas(values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from coartic.core.token import Token
 from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.execution.parallel import Workers
-from coartic.execution.per_token import for_each_token
+from coartic.execution.per_token import Keeping, for_each_token
 from coartic.features.recipe import audio_of
 from coartic.transitions.labels import PAUSE, Inventory, Phones
 from coartic.transitions.summaries import TOTAL
@@ -32,12 +32,18 @@ def recognition_table(
     """Accuracy is one less the substitutions, deletions and insertions for each labelled phone."""
     if inventory.phone_set == "ipa":
         raise InputError("The phone recogniser knows only English, with ARPAbet or TIMIT labels.")
+    # Someone else's recogniser may have changed since the last run.
+    is_ours = getattr(recognise, "__module__", "").startswith("coartic.")
+    keeping: Keeping[Sequence[str]] = Keeping(
+        "recognised", lambda heard: [np.array(heard, str)], lambda kept: kept[0].tolist()
+    )
     heard, _ = for_each_token(
         lambda token: recognise(audio_of(token).read(token.start, token.end)),
         list(phones),
         replace(workers, needs_processes=True),
         stage="Recognising phones",
         batch=8,
+        keeping=keeping if is_ours else None,
     )
     if not heard:
         raise InputError("Phone recognition needs audio, and there is none.")

@@ -26,6 +26,9 @@ class Scores(NamedTuple):
     trajectory: np.ndarray  # (reference, step), for the chosen measure
     extras: np.ndarray  # indexed by SPECTRAL and the names beside it
 
+    def rows(self, first: int, stop: int) -> "Scores":
+        return Scores(*(part[first:stop] for part in self))
+
 
 def empty_scores(count: int) -> Scores:
     shapes = [(2, 4), (4, 4), (4, 4), (2, TERMS), (2, 2 * REACH + 1), (POINTS + 1,)]

@@ -80,7 +80,7 @@ class Workers:
         if self.store.folder or _on_cluster.get():
             yield self
             return
-        with tempfile.TemporaryDirectory(prefix="coartic-") as folder:
+        with tempfile.TemporaryDirectory(prefix="coartic-", ignore_cleanup_errors=True) as folder:
             yield replace(self, store=WorkStore(Path(folder), is_temporary=True))
 
     def map(

@@ -36,9 +36,8 @@ class Measured(NamedTuple):
     def unpack(cls, arrays: Sequence[np.ndarray]) -> "Measured":
         (began, filled), tracks = arrays[0].tolist(), []
         for at in range(1, len(arrays), 3):
-            (rate, start, look_ahead), (unit, *channels) = (
-                a.tolist() for a in arrays[at + 1 :][:2]
-            )
+            rate, start, look_ahead = arrays[at + 1].tolist()
+            unit, *channels = arrays[at + 2].tolist()
             tracks.append(Track(arrays[at], rate, tuple(channels), start, look_ahead, unit))
         return cls(tracks, began, int(filled))
 

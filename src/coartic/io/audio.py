@@ -52,7 +52,7 @@ class AudioFile:
             require_short(end - start, min(longest, MAX_SPAN_S))
             first = round(start * rate)
             sound.seek(first)
-            samples = sound.read(round((end - start) * rate), dtype="float32", always_2d=True)
+            samples = _samples(sound, round((end - start) * rate))
             if len(samples) < (end - start - END_SLACK_S) * rate - 2:
                 raise InputError(f"{self.path} is cut off before {end:g} s. Copy it again.")
         return Track(self._one_channel(samples), float(rate), ("audio",), start=start)
@@ -110,6 +110,13 @@ class AudioFile:
                 f"{self.path} cannot be read as audio ({error.error_string.rstrip('.')}). "
                 "Save it again as WAV or FLAC."
             ) from None
+
+
+def _samples(sound: soundfile.SoundFile, count: int) -> np.ndarray:
+    if sound.subtype == "PCM_16":
+        # NumPy converts these three times as fast as libsndfile does, to the same values.
+        return sound.read(count, dtype="int16", always_2d=True) * np.float32(2.0**-15)
+    return sound.read(count, dtype="float32", always_2d=True)
 
 
 def write_audio(path: Path, track: Track) -> None:

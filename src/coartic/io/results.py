@@ -22,11 +22,20 @@ _DTYPES = {"number": "float64", "integer": "Int64", "boolean": "boolean", "text"
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Save a table so that R, pandas and spreadsheets all read its text as text."""
-    safe = table.apply(_inert) if len(table) else table.copy()
-    safe.columns = pd.Index([_FORMULA_START.sub("'", str(name)) for name in table])
-    text = safe.to_csv(index=False, lineterminator="\n")
+    header = [_inert(name) for name in table]
+    safe, is_ascii = table.set_axis(range(len(header)), axis=1), all(map(str.isascii, header))
+    for number, column in list(safe.items()):
+        if column.dtype.kind not in "fiub":
+            codes, distinct = pd.factorize(column)
+            # A missing value has the code -1, and so gets the last entry.
+            texts = np.array([*map(_inert, distinct), ""], dtype=object)
+            safe[number] = pd.Series(texts[codes], index=column.index, dtype=object)
+            is_ascii &= all(map(str.isascii, texts))
     # Excel needs the byte-order mark to show IPA.
-    path.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    encoding = "utf-8" if is_ascii else "utf-8-sig"
+    safe.to_csv(
+        path, header=header, index=False, lineterminator="\n", encoding=encoding, compression=None
+    )
 
 
 @contextmanager
@@ -68,13 +77,8 @@ def load_result(folder: str | Path) -> Result:
         ) from None
 
 
-def _inert(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "fiub":
-        return column
-    codes, texts = pd.factorize(column)
-    # A missing value has the code -1, and so gets the last entry.
-    safe = np.array([*(_FORMULA_START.sub("'", str(text)) for text in texts), ""], dtype=object)
-    return pd.Series(safe[codes], index=column.index, dtype=object)
+def _inert(text: object) -> str:
+    return _FORMULA_START.sub("'", str(text))
 
 
 def _hash_if_there(name: str) -> str | None:

@@ -99,8 +99,8 @@ def measure_transitions(
         unread = scorer.learn(tokens, training, storing)
         scores, scored, failed = scorer.score(storing)
     require_some(scored, excluded := excluded + unread + failed)
-    rates, filled = zip(*scored.values(), strict=True)
-    rates = np.repeat(rates, [len(phones[token].firsts) for token in scored])
+    own_rates, filled = zip(*scored.values(), strict=True)
+    rates = np.repeat(own_rates, [len(phones[token].firsts) for token in scored])
     used = {token: phones[token] for token in scored}
     rows = transition_rows(used, scores, rates, inventory, settings)
     if rows["separable"].isna().all():
@@ -118,7 +118,7 @@ def measure_transitions(
     )
     if recogniser:
         tables["recognition"] = recognition_table(used, inventory, recogniser, parts, workers, rng)
-    crossed = rows[rows["crossing_s"].notna()]
+    crossed = rows[["utterance", "crossing_s", "classes"]].dropna()
     tables |= {
         "phones": inventory.table,
         "examples": examples_table(rows, scores, named, scorer),
@@ -127,6 +127,8 @@ def measure_transitions(
             named, crossed["utterance"], "crossings", crossed["crossing_s"], crossed["classes"]
         ),
     }
+    # They are the largest thing held, and the result is about to copy the tables.
+    del scores
     study = {
         "phone_set": inventory.phone_set,
         "signals": recipe.describe(),
@@ -179,5 +181,5 @@ def _summaries(
         "asymmetry": summaries.asymmetry(overall, by_class, rows, sign),
         "trajectories": summaries.trajectories(Groups(rows, ["classes"], units), scores),
         "locus": locus_table(rows, units),
-        "doubtful": rows.nlargest(MOST_DOUBTFUL, "doubt").query("doubt > 0")[DOUBTFUL_COLUMNS],
+        "doubtful": rows[DOUBTFUL_COLUMNS].nlargest(MOST_DOUBTFUL, "doubt").query("doubt > 0"),
     }

@@ -18,8 +18,8 @@ def examples_table(
     rows: pd.DataFrame, scores: Scores, tokens: Mapping[str, Token], scorer: Scorer
 ) -> pd.DataFrame:
     """A row for each frame: both distances, both fits where they were made, and the features."""
-    fitted = rows[rows["fit_error"].notna()]
-    wishes = scorer.settings.show or [n for n in PAPERS_EXAMPLES if len(_named(fitted, n))]
+    fitted = rows["fit_error"].notna()
+    wishes = scorer.settings.show or [n for n in PAPERS_EXAMPLES if _named(rows, fitted, n).any()]
     chosen = dict.fromkeys(_choose(rows, fitted, wish) for wish in wishes)
     parts = [_frames(rows.loc[[i]], scores.fit[i], tokens, scorer) for i in chosen]
     return (
@@ -27,16 +27,16 @@ def examples_table(
     )
 
 
-def _named(rows: pd.DataFrame, wish: str) -> pd.DataFrame:
+def _named(rows: pd.DataFrame, fitted: pd.Series, wish: str) -> pd.Series:
     first, _, second = wish.partition("-")
     for kind in ("phone", "class"):
         for a, b in ((first, second), (first.lower(), second.lower())):
-            if len(found := rows[(rows[f"{kind}_1"] == a) & (rows[f"{kind}_2"] == b)]):
+            if (found := fitted & (rows[f"{kind}_1"] == a) & (rows[f"{kind}_2"] == b)).any():
                 return found
-    return rows.iloc[:0]
+    return found
 
 
-def _choose(rows: pd.DataFrame, fitted: pd.DataFrame, wish: str) -> int:
+def _choose(rows: pd.DataFrame, fitted: pd.Series, wish: str) -> int:
     """`wish` is UTTERANCE@SECONDS, or a pair of phones or classes, whose typical token is taken."""
     name, _, time = wish.rpartition("@")
     if name and time.replace(".", "", 1).isdecimal():
@@ -47,7 +47,7 @@ def _choose(rows: pd.DataFrame, fitted: pd.DataFrame, wish: str) -> int:
         if pd.isna(rows["reference_distance"][index]):
             raise InputError(f"{wish} cannot be drawn: {rows['note'][index]}. Choose another.")
         return index
-    if (found := _named(fitted, wish)).empty:
+    if (found := rows[_named(rows, fitted, wish)]).empty:
         raise InputError(
             f"No fitted transition is {wish!r}. Give two phones (iy-s), two classes (vowel-stop), "
             "or an utterance and a time (sa1@0.59)."

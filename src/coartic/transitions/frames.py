@@ -93,8 +93,8 @@ def _standardise(values: np.ndarray, whole: np.ndarray, ids: np.ndarray) -> int:
         mean = total / len(speech)
         variance = square / len(speech) - mean * mean
         scale = 1 / np.sqrt(variance) if variance > 0 else 1.0
-        for frame in range(len(values)):
-            values[frame, channel] = (values[frame, channel] - origin - mean) * scale
+        for row in range(len(values)):
+            values[row, channel] = (values[row, channel] - origin - mean) * scale
     return len(speech)
 
 

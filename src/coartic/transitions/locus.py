@@ -33,7 +33,7 @@ def measure_f2(
     length = rows["end_s"] - rows["boundary_s"]
     with_audio = [name for name, token in tokens.items() if any(s.is_audio for s in token.signals)]
     is_cv = (rows["class_2"] == "vowel") & ~rows["class_1"].isin(["vowel", UNKNOWN])
-    chosen = rows[
+    chosen = rows[["utterance", "boundary_s", "end_s"]][
         is_cv
         & length.between(SHORTEST_VOWEL_S, LONGEST_VOWEL_S)
         & rows["utterance"].isin(with_audio)
@@ -44,7 +44,7 @@ def measure_f2(
     # Each span ends where its last frame is centred on the middle of the vowel.
     vowels = {
         replace(tokens[name], start=start, end=(start + end) / 2 + WINDOW_S + 0.0025): index
-        for index, name, start, end in chosen[["utterance", "boundary_s", "end_s"]].itertuples()
+        for index, name, start, end in chosen.itertuples()
     }
     found: dict[Token, np.ndarray] = {}
     if vowels:

@@ -6,6 +6,8 @@ from numba import njit
 TERMS = 5
 # Crossings closer together than this share of a frame are a touch, and may be missed.
 SCAN = 0.05
+LEAP, HALVINGS = 20, 7
+Quartic = tuple[float, float, float, float, float]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -61,22 +63,35 @@ def nearest_crossing(first: np.ndarray, second: np.ndarray, low: float, high: fl
     if np.isnan(gap[0]):
         return np.nan
     step = SCAN * max(1.0, (high - low) / 20)
-    for count in range(1, int(max(high, -low) / step) + 2):
-        best = np.nan
-        for outer in (min(count * step, high), max(-count * step, low)):
-            inner = (count - 1) * step * np.sign(outer)
-            if abs(inner) < abs(outer) and (_value(gap, outer) > 0) != (gap[0] > 0):
-                for _ in range(30):
-                    middle = (inner + outer) / 2
-                    if (_value(gap, middle) > 0) == (gap[0] > 0):
-                        inner = middle
-                    else:
-                        outer = middle
-                if not abs(best) < abs(inner):
-                    best = inner
+    steepest = (abs(gap[1]), 2 * abs(gap[2]), 3 * abs(gap[3]), 4 * abs(gap[4]), 0.0)
+    inner, left, right = 0.0, gap[0], gap[0]
+    while inner < max(high, -low):
+        # Nothing can cross sooner than it would at the steepest slope within the next leap.
+        clear = min(abs(left), abs(right)) / (_value(steepest, inner + LEAP * step) + 1e-300)
+        outer = inner + min(max(clear, step), LEAP * step)
+        start, end = max(-outer, low), min(outer, high)
+        left, right, best = _value(gap, start), _value(gap, end), np.nan
+        if end > inner and (right > 0) != (gap[0] > 0):
+            best = _root(gap, inner, end)
+        if start < -inner and (left > 0) != (gap[0] > 0):
+            root = _root(gap, -inner, start)
+            best = best if abs(best) < abs(root) else root
         if not np.isnan(best):
             return best
+        inner = outer
     return np.nan
+
+
+@njit(cache=True, nogil=True)
+def _root(gap: Quartic, inner: float, outer: float) -> float:
+    """The sign changes between the two. Halving leaves a stretch that is as good as straight."""
+    is_above = _value(gap, inner) > 0
+    for _ in range(HALVINGS):
+        middle = (inner + outer) / 2
+        is_same = (_value(gap, middle) > 0) == is_above
+        inner, outer = (middle if is_same else inner), (outer if is_same else middle)
+    near, far = _value(gap, inner), _value(gap, outer)
+    return inner + (outer - inner) * near / (near - far) if near != far else inner
 
 
 @njit(cache=True, nogil=True)
@@ -88,5 +103,5 @@ def _dot(first: np.ndarray, row: int, second: np.ndarray, other: int) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _value(c: tuple[float, float, float, float, float], x: float) -> float:
+def _value(c: Quartic, x: float) -> float:
     return (((c[4] * x + c[3]) * x + c[2]) * x + c[1]) * x + c[0]

@@ -79,7 +79,7 @@ def transition_rows(
         name for name in dict.fromkeys(k for row in labels for k in row) if name not in measured
     ]
     described = {n: _categories([row.get(n, "") for row in labels], utterance) for n in columns}
-    table = pd.DataFrame(described | measured)
+    table = pd.DataFrame(described | measured, copy=False)
     return table.astype(dict.fromkeys(table.select_dtypes("float32"), float))
 
 

@@ -14,7 +14,8 @@ from coartic.io.text import MAX_TEXT_BYTES, read_text, require_file
 
 _HEADER = re.compile(r'File type = "ooTextFile( short)?"\s+(Object class = )?"TextGrid"')
 # Praat's text forms hold the same values. The long one only adds words between them.
-_VALUE = re.compile(r'"[^"]*(?:""[^"]*)*"|(?<!\S)[-\d!]\S*')
+# A value is a quoted text, or a number after a space. One set of first characters scans fastest.
+_VALUE = re.compile(r'["!0-9-](?:(?<=")[^"]*(?:""[^"]*)*"|(?<=\s[^"])\S*)')
 _WIDTHS = {'"IntervalTier"': 3, '"TextTier"': 2}
 _CLAIMED_SIZE = re.compile(rb"size = (\d{6,})")
 

@@ -11,8 +11,9 @@ from coartic import Corpus, InputError, LoadedSignal, Pair, Token, Track, Triple
 from coartic.execution.parallel import Workers
 from coartic.features.recipe import Recipe
 from coartic.onsets.design import Design
-from coartic.onsets.linear import RIDGE_PER_FEATURE, _held_out_predictions, chop_linear
+from coartic.onsets.linear import chop_linear
 from coartic.onsets.lstm.procedure import paper_rule
+from coartic.onsets.ridge import RIDGE_PER_FEATURE, try_held_out
 from coartic.onsets.settings import OnsetSettings
 from coartic.onsets.study import prepare_study
 
@@ -96,12 +97,16 @@ def test_held_out_predictions_equal_refitting_without_the_fold(fold_size):
         rng.standard_normal((4 * fold_size, 2)),
     )
     folds = [slice(k * fold_size, (k + 1) * fold_size) for k in range(4)]
-    by_fold = (values.reshape(4, fold_size, -1) for values in (known, targets))
-    predicted = _held_out_predictions(*by_fold).reshape(targets.shape)
+    predicted = np.empty_like(targets)
     for held in folds:
         x = np.vstack([np.delete(known, held, 0), np.sqrt(6 * RIDGE_PER_FEATURE) * np.eye(6)])
         y = np.vstack([np.delete(targets, held, 0), np.zeros((6, 2))])
-        np.testing.assert_allclose(predicted[held], known[held] @ np.linalg.lstsq(x, y)[0], 1e-5)
+        predicted[held] = known[held] @ np.linalg.lstsq(x, y)[0]
+    by_fold = [values.reshape(4, fold_size, -1).astype(np.float32) for values in (known, targets)]
+    found = try_held_out(by_fold[0][None], by_fold[1])
+    np.testing.assert_allclose(found.guesses.ravel(), predicted[:, 0], atol=1e-5)
+    np.testing.assert_allclose(found.products[0], np.sum(predicted * targets, axis=0), 1e-4)
+    np.testing.assert_allclose(found.squares[0], np.sum(predicted**2, axis=0), 1e-4)
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 3), st.integers(0, 4)), min_size=1))

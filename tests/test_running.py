@@ -1,16 +1,32 @@
+import errno
+import os
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from functools import partial
 
+import matplotlib
+import numpy as np
 import pandas as pd
 import pytest
-from studies import changed, planted_pair, track_table, values_of, with_values
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays, scalar_dtypes
+from matplotlib.figure import Figure
+from studies import changed, planted_pair, track_table, values_of, with_values, write_audio_study
 
 import coartic
 from coartic import InputError, Pair, find_onsets
+from coartic.execution.parallel import Workers
+from coartic.execution.resuming import bundle, unbundle
 from coartic.io.output_folder import WORK_FOLDER
+from coartic.onsets import examine
+from coartic.onsets import frames as onset_frames
 from coartic.onsets.lstm import procedure
+from coartic.report.rendering import render_figures
+from coartic.transitions import frames as transition_frames
 
 AB = Pair("a", "b")
 
@@ -44,6 +60,109 @@ def test_finished_work_is_reused_only_for_the_same_input(tmp_path, monkeypatch):
     assert networks_trained(corpus) == 6
     assert networks_trained(corpus, seed=1) == 12
     assert networks_trained(changed(corpus, lambda t: with_values(t, values_of(t) ** 2))) == 12
+
+
+def counted(monkeypatch, module, name):
+    calls, real = [], getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *a, **k: calls.append(1) or real(*a, **k))
+    return calls
+
+
+def fill_the_disk(patch, after):
+    saved, save = [], np.savez
+
+    def until_full(file, **arrays):
+        saved.append(1)
+        if len(saved) > after:
+            file.write(b"PK")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        save(file, **arrays)
+
+    patch.setattr(np, "savez", until_full)
+
+
+def test_linear_onsets_go_on_after_a_full_disk(tmp_path, monkeypatch, coartic_command):
+    table = write_audio_study(tmp_path)
+    line = ["onsets", table, "--pair", "a", "b", "--pair", "b", "a", "--jobs", 1]
+    line += ["--channels", "F1,F2", "--out"]
+    with monkeypatch.context() as patch:
+        fill_the_disk(patch, after=2)
+        assert "No space left" in coartic_command(*line, tmp_path / "out")[1]
+    read = counted(monkeypatch, onset_frames, "measure")
+    chopped = counted(monkeypatch, examine, "chop_linear")
+    assert coartic_command(*line, tmp_path / "out")[0] == 0
+    assert (len(read), len(chopped)) == (0, 4)
+    coartic_command(*line, tmp_path / "whole")
+    assert (len(read), len(chopped)) == (20, 4 + 8)
+    assert_same_tables(*(coartic.load_result(tmp_path / name) for name in ("out", "whole")))
+
+
+def test_linear_work_is_not_reused_for_other_data_or_settings(tmp_path, monkeypatch):
+    chopped, corpus = counted(monkeypatch, examine, "chop_linear"), planted_pair(duration=0.06)
+
+    def is_redone(corpus, **options):
+        chopped.clear()
+        with coartic.running(work=tmp_path):
+            find_onsets(corpus, AB, **options)
+        return bool(chopped)
+
+    assert (is_redone(corpus), is_redone(corpus)) == (True, False)
+    assert is_redone(changed(corpus, lambda t: with_values(t, values_of(t) ** 2)))
+    for name, value in {
+        "seed": 1, "alpha": 0.01, "permutations": 199, "folds": "speaker", "groups": {"x": "x1"},
+    }.items():  # fmt: skip
+        assert is_redone(corpus, **{name: value}), name
+
+
+def test_transitions_go_on_from_the_recordings_that_were_measured(tmp_path, monkeypatch):
+    folder = coartic.simulate_transitions(tmp_path / "corpus", speakers=3, utterances=40)
+    measured = counted(monkeypatch, transition_frames, "measure")
+
+    def run(work=tmp_path / "work", **options):
+        """Counts no examples, whose frames are always measured afresh."""
+        measured.clear()
+        with coartic.running(work=work):
+            result = coartic.measure_transitions(coartic.read_utterances(folder), jobs=1, **options)
+        return result, len(measured) - result.examples["example"].nunique()
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        fill_the_disk(patch, after=2)
+        run()
+    (resumed, redone), (whole, everything) = run(), run(work=None)
+    assert (redone, everything) == (20, 120)
+    assert_same_tables(resumed, whole)
+    assert run(deltas=True)[1] == 120
+
+    # An edit that leaves the file's size and date as they were.
+    path = coartic.read_utterances(folder).tokens[0].signals[0].path
+    before, data = path.stat(), path.read_bytes()
+    path.write_bytes(data[:-99] + data[-99:].replace(b"1", b"2"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert run()[1] == 50
+    (tier,) = coartic.read_tiers(grid := path.with_suffix(".TextGrid"))
+    coartic.write_tiers(grid, [replace(tier, intervals=tier.intervals[:-3])])
+    edited, redone = run()
+    assert redone == 50
+    assert_same_tables(edited, run(work=None)[0])
+
+
+@given(st.lists(st.lists(arrays(scalar_dtypes(), array_shapes(min_dims=0, min_side=0)))))
+def test_bundles_give_back_their_arrays(groups):
+    def described(groups):
+        return [[(own.dtype, own.shape, own.tobytes()) for own in group] for group in groups]
+
+    assert described(unbundle(bundle(groups))) == described(groups)
+
+
+def test_figures_drawn_by_other_processes_are_the_same():
+    def draw(title):
+        figure = Figure(figsize=(1, 1))
+        figure.suptitle(title)
+        return figure
+
+    draws = [partial(draw, str(number)) for number in range(16)]
+    with matplotlib.rc_context({"text.color": "red"}):
+        assert list(render_figures(draws, Workers(2))) == list(render_figures(draws, Workers(1)))
 
 
 @pytest.mark.parametrize("stop", ["kill", "interrupt"])

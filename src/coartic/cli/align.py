@@ -24,7 +24,7 @@ def align(
     """Make TextGrids with words, phones and HMM states from English transcripts."""
     import coartic
 
-    with analysing(out, "alignment", scheduler) as run:
+    with analysing(out, "alignment", jobs, scheduler) as run:
         run.result = coartic.align_corpus(
             coartic.read_utterances(source, **layout),
             dictionary=coartic.read_pronunciations(dictionary) if dictionary else None,

@@ -47,7 +47,7 @@ def gestures(
     """Find velocity landmarks, C-V lags and c-center intervals."""
     import coartic
 
-    with analysing(out, "gestures") as run:
+    with analysing(out, "gestures", jobs) as run:
         run.result = coartic.find_gestures(
             coartic.read_corpus(source, **layout),
             split_names(channels),

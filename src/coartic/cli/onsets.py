@@ -63,7 +63,7 @@ def onsets(
     wanted = [coartic.Triplet(*words) for words in triplets or []]
     wanted += [coartic.Pair(*words) for words in pairs or []]
     wanted += coartic.read_contrasts(contrasts) if contrasts else []
-    with analysing(out, "onsets", scheduler) as run:
+    with analysing(out, "onsets", jobs, scheduler) as run:
         corpus = coartic.read_corpus(source, **{"words": coartic.words_in(wanted)} | layout)
         run.result = coartic.find_onsets(
             replace(corpus, sources=(*corpus.sources, *filter(None, [contrasts]))),

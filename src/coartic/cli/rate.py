@@ -43,7 +43,7 @@ def evaluate(
     """Compare models on sentences that they were not trained on."""
     import coartic
 
-    with analysing(out, "scores", scheduler) as run:
+    with analysing(out, "scores", jobs, scheduler) as run:
         corpus = coartic.read_utterances(utterances, **layout)
         options = _options(features, channels, size, astnet, seed, jobs)
         run.result = coartic.evaluate_rate(

@@ -71,7 +71,9 @@ def working(out: Path, scheduler: str | None = None) -> Iterator["Progress"]:
 
 
 @contextmanager
-def analysing(out: Path, table: str, scheduler: str | None = None) -> Iterator[Run]:
+def analysing(
+    out: Path, table: str, jobs: int | None = None, scheduler: str | None = None
+) -> Iterator[Run]:
     """Check that `table` can go in `out` before the work, then save and sum up `run.result`."""
     from coartic.io.output_folder import OutputFolder
     from coartic.report.write import save_result, summarise
@@ -81,5 +83,5 @@ def analysing(out: Path, table: str, scheduler: str | None = None) -> Iterator[R
         yield (run := Run(progress))
         if run.result is None:
             return
-        report = save_result(run.result, out, progress=progress)
+        report = save_result(run.result, out, jobs=jobs, progress=progress)
     print(f"{summarise(run.result)}\nThe report is {report}")

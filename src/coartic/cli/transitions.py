@@ -51,7 +51,7 @@ def transitions(
     """Measure how each phone turns into the next."""
     import coartic
 
-    with analysing(out, "transitions", scheduler) as run:
+    with analysing(out, "transitions", jobs, scheduler) as run:
         run.result = coartic.measure_transitions(
             coartic.read_utterances(source, **layout),
             tier=tier,

@@ -16,7 +16,7 @@ from coartic.core.version import __version__
 
 def current_versions() -> dict[str, str]:
     """The versions of everything that a number in a result depends on."""
-    libraries = ("numpy", "scipy", "pandas", "numba", "soundfile")
+    libraries = ("numpy", "scipy", "pandas", "numba", "soundfile", "praat-parselmouth")
     return {
         "coartic": __version__,
         "python": platform.python_version(),

@@ -68,13 +68,16 @@ class Track:
         A time between two frames is interpolated, so it looks one more frame ahead. A time before
         the first frame is missing.
         """
+        kind = np.result_type(self.values, np.float32)
+        if rate == self.rate and abs(start - self.start) * rate < FRAME_TOLERANCE / 2:
+            return replace(self, values=self.values.astype(kind), start=start)
         last = self.start + (len(self) - 1) / self.rate
         count = max(0, math.floor((last - start) * rate + FRAME_TOLERANCE) + 1) if len(self) else 0
         position = (start - self.start + np.arange(count) / rate) * self.rate
         before = np.floor(position + FRAME_TOLERANCE).astype(int).clip(max=len(self) - 1)
         share = position - before
         between = (share > FRAME_TOLERANCE) & (before < len(self) - 1)
-        values = self.values[before.clip(min=0)].astype(np.result_type(self.values, np.float32))
+        values = self.values[before.clip(min=0)].astype(kind)
         after = self.values[(before[between] + 1).clip(min=0)]
         values[between] += share[between, None] * (after - values[between])
         values[before < 0] = np.nan

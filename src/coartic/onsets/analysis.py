@@ -101,10 +101,10 @@ def find_onsets(
 
 
 def _analyse(study: Study, seed: int, workers: Workers) -> dict[str, pd.DataFrame]:
-    settings, pairs = study.settings, list(study.pairs.values())
+    settings, pairs, store = study.settings, list(study.pairs.values()), workers.store
     bootstrap = Bootstrap([production.token for production in study.productions], seed)
     examined = workers.map(
-        lambda task: examine(*task, settings, seed),
+        lambda task: examine(*task, settings, seed, store),
         [(pair, bootstrap.multipliers(pair.tokens)) for pair in pairs],
         stage="Finding onsets",
     )

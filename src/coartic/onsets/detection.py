@@ -1,6 +1,7 @@
 """When a score first beats chance, allowing for having looked at every moment."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +43,15 @@ class Detection:
     can_detect: bool
     chance_peaks: np.ndarray
     start_p: float = math.nan
+
+    def pack(self) -> list[np.ndarray]:
+        facts = [self.threshold, self.p_value, self.can_detect, self.start_p]
+        return [np.array(facts), self.chance_peaks, *self.curves]
+
+    @classmethod
+    def unpack(cls, arrays: Sequence[np.ndarray]) -> "Detection":
+        threshold, p_value, can_detect, start_p = arrays[0].tolist()
+        return cls(Curves(*arrays[2:]), threshold, p_value, bool(can_detect), arrays[1], start_p)
 
     @property
     def differs_at_start(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from coartic.execution.resuming import Arrays, WorkStore, bundle, fingerprint, unbundle
 from coartic.execution.seeds import random_stream
 from coartic.onsets.confounds import Association, find_associations
 from coartic.onsets.detection import Detection, detect_by_permutation
@@ -44,35 +45,41 @@ class Examination:
 
 
 def examine(
-    pair: PairData, multipliers: Multipliers, settings: OnsetSettings, seed: int
+    pair: PairData, multipliers: Multipliers, settings: OnsetSettings, seed: int, store: WorkStore
 ) -> Examination:
     rng = random_stream(seed, "shuffles", pair.sides.name)
     labels = pair.design.relabellings(settings.permutations, rng)
-    detection = chop_linear(pair.frames, pair.heard_at, pair.design, labels, settings.alpha)
-    rise = find_rise(pair, detection, multipliers)
-    # Read backwards, a frame is stamped with the first sample that it used.
-    first_heard = (pair.times - pair.look_ahead)[::-1]
     parts = {
         name: replace(pair, frames=pair.frames[..., [pair.channels.index(c) for c in channels]])
         for name, channels in settings.groups.items()
     }
+    # Read backwards, a frame is stamped with the first sample that it used.
+    backwards = pair.frames[:, ::-1], (pair.times - pair.look_ahead)[::-1]
+    views = [backwards, *((own.frames, own.heard_at) for own in (pair, *parts.values()))]
+
+    def chop() -> Arrays:
+        return bundle([chop_linear(*v, pair.design, labels, settings.alpha).pack() for v in views])
+
+    inputs = pair.frames, pair.times, pair.look_ahead, pair.channels, pair.design, labels
+    kept = store.once(fingerprint("linear", *inputs, settings.groups, settings.alpha), chop)
+    from_the_end, detection, *alone = map(Detection.unpack, unbundle(kept))
+    rise = find_rise(pair, detection, multipliers)
     return Examination(
         pair,
         detection,
         rise,
         fit_speakers(rise) if isinstance(rise, Rise) else [],
         _mean_landmark(pair, multipliers),
-        chop_linear(pair.frames[:, ::-1], first_heard, pair.design, labels, settings.alpha),
-        _examine_groups(parts, labels, multipliers, settings.alpha),
+        from_the_end,
+        _examine_groups(parts, alone, multipliers, settings.alpha),
         find_associations(pair, settings.strata, rng),
     )
 
 
 def _examine_groups(
-    parts: Mapping[str, PairData], labels: np.ndarray, multipliers: Multipliers, alpha: float
+    parts: Mapping[str, PairData], alone: list[Detection], multipliers: Multipliers, alpha: float
 ) -> dict[str, GroupOnset]:
     """One threshold for all the groups, so that looking at many costs no extra false onsets."""
-    alone = [chop_linear(p.frames, p.heard_at, p.design, labels, alpha) for p in parts.values()]
     groups = {}
     for (name, part), own in zip(parts.items(), alone, strict=True):
         peaks = np.max([detection.chance_peaks for detection in alone], axis=0)

@@ -7,10 +7,12 @@ import numpy as np
 from coartic.features.deltas import backward_deltas
 from coartic.onsets.design import MOST_FOLDS, Design, centre_within
 from coartic.onsets.detection import TIE, Curves, Detection, detect_by_permutation
+from coartic.onsets.ridge import try_held_out
 
 # Earlier frames are remembered as a running mean that fades with this time constant.
 MEMORY_S = 0.015
-RIDGE_PER_FEATURE = 4.0
+# Frames are solved together, up to this size, because only large NumPy calls release the GIL.
+BLOCK_VALUES = 1 << 19
 # The opening stretch, in which words must not yet differ.
 START_S = 0.0225
 
@@ -32,20 +34,21 @@ def chop_linear(
         np.cumsum(fold[:, None] == np.arange(shape[0]), axis=0)[range(len(fold)), fold] - 1,
     )
     features = evidence_so_far(frames, design.cell, abs(heard_at[1] - heard_at[0]))
-    known = np.zeros((*shape, features.shape[2]), np.float32)
     targets = np.zeros((*shape, labels.shape[1]), np.float32)
     targets[place] = labels - design.share_b[:, None]
-    products, squares = np.empty((2, len(features), labels.shape[1]))
-    guesses = np.empty((len(frames), len(features)))
-    for frame, evidence in enumerate(features):
-        known[place] = evidence
-        predicted = _held_out_predictions(known, targets)
-        products[frame] = np.einsum("fij,fij->j", predicted, targets)
-        squares[frame] = np.einsum("fij,fij->j", predicted, predicted)
-        guesses[:, frame] = predicted[..., 0][place]
-    sizes = np.sqrt(squares) * np.linalg.norm(targets[..., 0])
+    width, tests = features.shape[2], []
+    at_once = max(1, BLOCK_VALUES // (shape[0] * width * max(shape[1], width)))
+    for first in range(0, len(features), at_once):
+        block = features[first : first + at_once]
+        known = np.zeros((len(block), *shape, width), np.float32)
+        known[:, *place] = block
+        tests.append(try_held_out(known, targets))
+    products, squares, guesses = (
+        np.concatenate(part, dtype=float) for part in zip(*tests, strict=True)
+    )
+    sizes = np.sqrt(squares.clip(min=0)) * np.linalg.norm(targets[..., 0])
     scores = products / np.where(sizes > 0, sizes, 1)
-    curves = Curves(heard_at, *_accuracy(guesses, design), scores[:, 0])
+    curves = Curves(heard_at, *_accuracy(guesses[:, *place].T, design), scores[:, 0])
     detection = detect_by_permutation(curves, scores[:, 1:].max(axis=0), alpha, design.smallest_p)
     at_start = scores[np.abs(heard_at - heard_at[0]) < START_S].mean(axis=0)
     return replace(detection, start_p=float(np.mean(at_start >= at_start[0] - TIE)))
@@ -66,25 +69,6 @@ def evidence_so_far(frames: np.ndarray, cell: np.ndarray, step: float) -> np.nda
     spread = np.sqrt(np.einsum("ntc,ntc->tc", features, features, dtype=float) / len(features))
     features /= np.where(spread > 0, spread, 1)
     return features.transpose(1, 0, 2)
-
-
-def _held_out_predictions(known: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Exact: each fold's own sums are taken out of the normal equations of the whole.
-
-    The first two axes of both arguments are folds and their tokens.
-    """
-    _, size, width = known.shape
-    across = known.transpose(0, 2, 1)
-    grams = across @ known
-    ridge = RIDGE_PER_FEATURE * width * np.eye(width, dtype=known.dtype)
-    reach = np.linalg.solve(grams.sum(axis=0) + ridge - grams, across).transpose(0, 2, 1)
-    # The same product, bracketed whichever way is cheaper for the size of the folds.
-    if size >= width:
-        moments = across @ targets
-        return reach @ (moments.sum(axis=0) - moments)
-    predicted = reach @ (known.reshape(-1, width).T @ targets.reshape(-1, targets.shape[2]))
-    predicted -= (reach @ across) @ targets
-    return predicted
 
 
 def _accuracy(guesses: np.ndarray, design: Design) -> tuple[np.ndarray, np.ndarray]:

@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coartic.core.figure_style import figure_style
 from coartic.core.result import Result
+from coartic.execution.parallel import Workers
+from coartic.report.rendering import render_figures
 
 MOST_ROWS_SHOWN = 200
-DOTS_PER_INCH = 200
 
 
 @dataclass(frozen=True)
@@ -79,21 +79,16 @@ def file_safe(label: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", label.lower())[:40].strip("-")
 
 
-def write_page(page: Page, result: Result, folder: Path, done: Callable[[float], None]) -> None:
-    """Write report.html, and each figure as PDF and PNG. `done` hears the share drawn so far."""
+def write_page(page: Page, result: Result, folder: Path, workers: Workers) -> None:
+    """Write report.html, and each figure as PDF and PNG."""
     (folder / "figures").mkdir()
     pictures = [picture for section in page.sections for picture in section.pictures]
     images = {}
-    for number, picture in enumerate(pictures):
-        done(number / len(pictures))
-        png = folder / "figures" / f"{picture.name}.png"
-        with figure_style():
-            figure = picture.draw()
-            figure.savefig(png, dpi=DOTS_PER_INCH, pil_kwargs={"compress_level": 2})
-            figure.set_layout_engine("none")
-            figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
-        images[picture.name] = base64.b64encode(png.read_bytes()).decode(), figure.get_figwidth()
-    done(1.0)
+    drawn = render_figures([picture.draw for picture in pictures], workers)
+    for picture, (png, pdf, width) in zip(pictures, drawn, strict=True):
+        (folder / "figures" / f"{picture.name}.png").write_bytes(png)
+        (folder / "figures" / f"{picture.name}.pdf").write_bytes(pdf)
+        images[picture.name] = base64.b64encode(png).decode(), width
     script = ""
     if any(picture.player for picture in pictures):
         script = render("player.js")

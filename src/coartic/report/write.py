@@ -7,7 +7,7 @@ from pathlib import Path
 from coartic.core.result import Result
 from coartic.errors import InputError
 from coartic.execution.memory import old_objects_frozen
-from coartic.execution.parallel import Progress
+from coartic.execution.parallel import Progress, Workers
 from coartic.io.marked_textgrids import write_marked_textgrids
 from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.recordings import MARKED_FOLDER
@@ -18,14 +18,16 @@ from coartic.report.page import Page, Section, write_page
 ANALYSES = ("onsets", "transitions", "rate", "gestures", "comparison", "alignment")
 
 
-def save_result(result: Result, folder: str | Path, *, progress: Progress | None = None) -> Path:
+def save_result(
+    result: Result, folder: str | Path, *, jobs: int | None = None, progress: Progress | None = None
+) -> Path:
     """Write the tables, run.json, figures and report.html. Returns the path of the report.
 
     Earlier results in `folder` are replaced only once all is written, and other files never are.
     """
-    report = progress or (lambda stage, share: None)
+    workers = Workers(jobs, progress)
     with old_objects_frozen(), saving_result(result, Path(folder)) as staging:
-        write_page(_compose(result), result, staging, lambda done: report("Drawing figures", done))
+        write_page(_compose(result), result, staging, workers)
         if "marks" in result.tables:
             # Alignment makes the study's TextGrids themselves, not marked copies of them.
             place = "" if result.analysis == "alignment" else MARKED_FOLDER

@@ -1,0 +1,95 @@
+"""Exact held-out ridge regression, for many frames and labellings at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# Numba multiplies with SciPy's BLAS, whose threads can be limited only once it is loaded.
+import scipy.linalg  # noqa: F401
+from numba import njit
+
+RIDGE_PER_FEATURE = 4.0
+
+
+class HeldOut(NamedTuple):
+    """Sums of prediction times target, and of squared predictions: shape (frames, labellings).
+
+    `guesses` has shape (frames, folds, tokens): the predictions for the first labelling.
+    """
+
+    products: np.ndarray
+    squares: np.ndarray
+    guesses: np.ndarray
+
+
+def try_held_out(known: np.ndarray, targets: np.ndarray) -> HeldOut:
+    """Each fold is predicted from the others, at each frame.
+
+    Args:
+        known: Shape (frames, folds, tokens, features).
+        targets: Shape (folds, tokens, labellings).
+    """
+    frames, _, size, width = known.shape
+    ridge = RIDGE_PER_FEATURE * width * np.eye(width, dtype=known.dtype)
+    sums = np.zeros((2, frames, targets.shape[2]), known.dtype)
+    found = HeldOut(sums[0], sums[1], np.empty(known.shape[:3], known.dtype))
+    # The same numbers, by way of whichever matrices are smaller.
+    if size >= width:
+        # Each fold's own sums are taken out of the normal equations of the whole.
+        grams = known.swapaxes(2, 3) @ known
+        inverses = np.linalg.inv(grams.sum(axis=1, keepdims=True) + ridge - grams)
+        _by_features(known, targets, grams, inverses, found)
+    else:
+        # A fold's held-out errors are its fitted errors, over one less its block of the hat matrix.
+        rows = known.reshape(frames, -1, width)
+        reach = known @ np.linalg.inv(rows.swapaxes(1, 2) @ rows + ridge)[:, None]
+        hats = reach @ known.swapaxes(2, 3)
+        inflation = np.linalg.inv(np.eye(size, dtype=known.dtype) - hats)
+        _by_tokens(rows, targets, inflation @ reach, inflation @ hats, found)
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _by_features(
+    known: np.ndarray, targets: np.ndarray, grams: np.ndarray, inverses: np.ndarray, found: HeldOut
+) -> None:
+    frames, folds, _, width = known.shape
+    moments = np.empty((folds, width, targets.shape[2]), known.dtype)
+    total, work = np.empty_like(moments[0]), np.empty_like(moments[0])
+    weights = np.empty_like(total)
+    for frame in range(frames):
+        total[:] = 0
+        for fold in range(folds):
+            total += np.dot(known[frame, fold].T, targets[fold], moments[fold])
+        for fold in range(folds):
+            np.dot(inverses[frame, fold], np.subtract(total, moments[fold], work), weights)
+            _add_products(weights, moments[fold], found.products[frame])
+            _add_products(weights, np.dot(grams[frame, fold], weights, work), found.squares[frame])
+            found.guesses[frame, fold] = known[frame, fold] @ weights[:, 0].copy()
+
+
+@njit(cache=True, nogil=True)
+def _by_tokens(
+    rows: np.ndarray,
+    targets: np.ndarray,
+    from_all: np.ndarray,
+    from_own: np.ndarray,
+    found: HeldOut,
+) -> None:
+    predicted, own = np.empty_like(targets[0]), np.empty_like(targets[0])
+    moments = np.empty((rows.shape[2], targets.shape[2]), rows.dtype)
+    for frame in range(len(rows)):
+        np.dot(rows[frame].T, targets.reshape(-1, targets.shape[2]), moments)
+        for fold in range(len(targets)):
+            np.dot(from_all[frame, fold], moments, predicted)
+            predicted -= np.dot(from_own[frame, fold], targets[fold], own)
+            _add_products(predicted, targets[fold], found.products[frame])
+            _add_products(predicted, predicted, found.squares[frame])
+            found.guesses[frame, fold] = predicted[:, 0]
+
+
+@njit(cache=True, nogil=True)
+def _add_products(first: np.ndarray, second: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(first)):
+        for column in range(len(sums)):
+            sums[column] += first[row, column] * second[row, column]

@@ -140,6 +140,7 @@ def test_transitions_go_on_from_the_recordings_that_were_measured(tmp_path, monk
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert run()[1] == 50
     (tier,) = coartic.read_tiers(grid := path.with_suffix(".TextGrid"))
+    grid.unlink()
     coartic.write_tiers(grid, [replace(tier, intervals=tier.intervals[:-3])])
     edited, redone = run()
     assert redone == 50

@@ -16,7 +16,7 @@ from coartic.rate.warp.predicting import LABELLED, PLAIN, predict_warp
 from coartic.rate.warp.ridge import fit_adapted
 
 INNER_FOLDS = 3
-MOST_FRAMES, MOST_CALIBRATED, GUIDE_PAIRS = 150_000, 200, 60
+MOST_FRAMES, MOST_CALIBRATED, GUIDE_PAIRS = 300_000, 200, 30
 # A speaker's own tempo and range count fully once they rest on many more pairs than this.
 PRIOR_PAIRS = 1.0
 # What is lost beyond this could not be predicted, and inflating the rest would only enlarge errors.
@@ -37,8 +37,10 @@ def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generato
     arrays["phones"] = pack_inventory(example.phones for example in examples)
     arrays["usual"] = _shrunk_means(_log_ratios(examples), examples, speakers)
     # A rough guess at each target aligns with it better than the source itself does.
-    guide = fit_affine(examples[:: 1 + len(examples) // GUIDE_PAIRS], 0, is_diagonal=False)
-    maps = [map_by_dtw(predict_affine(guide, e.source, 0).values, e.target) for e in examples]
+    some = examples[:: 1 + len(examples) // (GUIDE_PAIRS * speakers)]
+    guide = fit_affine(some, speakers, is_diagonal=False)
+    guesses = (predict_affine(guide, e.source, e.speaker).values for e in examples)
+    maps = list(map(map_by_dtw, guesses, (example.target for example in examples)))
     aligned = [
         sample(e.target, (m[:-1] + m[1:]) / 2 - 0.5) / arrays["scale"]
         for e, m in zip(examples, maps, strict=True)

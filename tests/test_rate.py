@@ -266,6 +266,26 @@ def test_the_papers_size_takes_a_training_step():
     assert all(torch.isfinite(p.grad).all() and p.grad.any() for p in net.parameters())
 
 
+def test_recomputing_attention_leaves_the_gradients_alone(monkeypatch):
+    torch = pytest.importorskip("torch")
+    from coartic.rate.astnet import network
+    from coartic.rate.astnet.training import item_of
+
+    values = np.random.default_rng(0).normal(size=(2, 60, 3)).astype("f4")
+    source, target, *_ = item_of(Example(*values, 1, "a"), 1.0, SIZES["small"])
+
+    def gradients(most_kept, steps):
+        monkeypatch.setattr(network, "MOST_KEPT", most_kept)
+        monkeypatch.setattr(network, "STEPS_RECOMPUTED", steps)
+        torch.manual_seed(0)
+        net = network.AstNet(3, SIZES["small"])
+        outputs = net(source[None], torch.tensor([len(source)]), target[None])
+        sum(output.square().sum() for output in outputs).backward()
+        return [parameter.grad for parameter in net.parameters()]
+
+    torch.testing.assert_close(gradients(0, 3), gradients(np.inf, 99), rtol=1e-4, atol=1e-5)
+
+
 def test_the_haskins_pair_needs_no_table(real_data):
     result = evaluate_rate(coartic.read_utterances(real_data / "ema" / "mview"))
     row = result.scores.iloc[0]

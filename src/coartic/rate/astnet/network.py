@@ -1,14 +1,20 @@
 """The network, laid out as in Tacotron 2."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from coartic.rate.astnet.settings import AstNetSettings
 
 PRENET_DROPOUT, STATE_DROPOUT = 0.5, 0.1
+# With more attention values than this in a batch, a CPU works them out again for the gradients, a
+# stretch of steps at a time. Keeping them all would take 9 GB at the paper's size.
+MOST_KEPT, STEPS_RECOMPUTED = 20_000_000, 32
 
 
 class Memory(NamedTuple):
@@ -101,14 +107,31 @@ class AstNet(nn.Module):
         """With the true last frames as input: frames, stop logits and attention weights."""
         memory = self.encode(source, lengths)
         last_frames = functional.pad(target[:, :-1, -self.channels :], (0, 0, 1, 0))
-        focus, steps = self.begin(memory), []
-        for recalled in self.recall(last_frames).unbind(1):
-            focus = self.attend(recalled, focus, memory)
-            steps.append((focus.state[0], focus.context, focus.weights))
-        hidden, context, weights = (torch.stack(part, 1) for part in zip(*steps, strict=True))
+        recalled, start = self.recall(last_frames), self.begin(memory)
+        is_large = recalled.shape[1] * memory.keys.numel() > MOST_KEPT
+        follow: Callable[..., Sequence[Tensor]] = self._follow
+        if is_large and self.training and source.is_cpu:
+            # The reentrant form builds no graph at first, whose many small parts would fragment
+            # the heap.
+            follow = partial(checkpoint, self._follow, use_reentrant=True)
+        focus, parts = [*start.state, *start[1:]], []
+        for stretch in recalled.split(STEPS_RECOMPUTED, 1):
+            outputs = follow(stretch, *memory, *focus)
+            parts.append(outputs[:3])
+            focus = list(outputs[3:])
+        hidden, context, weights = (torch.cat(part, 1) for part in zip(*parts, strict=True))
         # The second layer feeds nothing back, so it takes the whole sequence in one call.
         frames, stops, _ = self.emit(hidden, context, None)
         return frames, stops, weights
+
+    def _follow(self, recalled: Tensor, *given: Tensor) -> tuple[Tensor, ...]:
+        """Attend for a stretch of steps. Checkpointing needs the memory and focus as flat tensors."""
+        memory, focus, steps = Memory(*given[:3]), Focus((given[3], given[4]), *given[5:]), []
+        for own in recalled.unbind(1):
+            focus = self.attend(own, focus, memory)
+            steps.append((focus.state[0], focus.context, focus.weights))
+        stacked = (torch.stack(part, 1) for part in zip(*steps, strict=True))
+        return *stacked, *focus.state, *focus[1:]
 
     @torch.no_grad()
     def generate(self, source: Tensor, cap: int) -> tuple[Tensor, Tensor, bool]:

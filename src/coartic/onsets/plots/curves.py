@@ -74,19 +74,22 @@ def overview_figure(result: Result, groups: dict[str, pd.DataFrame]) -> Figure:
     """Every triplet's accuracy, side by side."""
     columns = min(len(groups), 2 if len(groups) == 4 else 3)
     rows = math.ceil(len(groups) / columns)
-    width, height = 3.0 * columns + 0.7, 1.9 * rows + 0.8
-    figure = Figure(figsize=(width, height))
-    grid = figure.add_gridspec(
-        rows, columns, left=0.7 / width, right=1 - 0.1 / width,
-        bottom=0.55 / height, top=1 - 0.3 / height, hspace=0.4, wspace=0.16,
-    )  # fmt: skip
+    figure = Figure()
+    grid, widest = figure.add_gridspec(rows, columns, hspace=0.4, wspace=0.16), 0.0
     for index, (name, group) in enumerate(groups.items()):
         ax = figure.add_subplot(grid[divmod(index, columns)])
         _draw(ax, result, group, "accuracy")
-        ax.set_title(name, pad=3)
+        title = ax.set_title(name, pad=3)
         handles, labels = ax.get_legend_handles_labels()
-        ax.legend(handles[: len(group)], labels[: len(group)], fontsize=7, handlelength=1,
-                  loc="lower right", borderaxespad=0.1, labelspacing=0.1)  # fmt: skip
+        legend = ax.legend(
+            handles[: len(group)], labels[: len(group)], fontsize=7, handlelength=1,
+            loc="lower right", borderaxespad=0.1, labelspacing=0.1,
+        )  # fmt: skip
+        widest = max(widest, title.get_window_extent().width, legend.get_window_extent().width)
+    # In inches. Long words widen every panel.
+    width, height = max(3.0, 1.16 * widest / figure.dpi) * columns + 0.7, 1.9 * rows + 0.8
+    figure.set_size_inches(width, height)
+    figure.subplots_adjust(0.7 / width, 0.55 / height, 1 - 0.1 / width, 1 - 0.3 / height)
     figure.supxlabel(TIME_LABEL, fontsize=10, y=0.08 / height)
     figure.supylabel(MEASURES["accuracy"], fontsize=10, x=0.08 / width)
     return figure

@@ -125,7 +125,7 @@ class AstNet(nn.Module):
         return frames, stops, weights
 
     def _follow(self, recalled: Tensor, *given: Tensor) -> tuple[Tensor, ...]:
-        """Attend for a stretch of steps. Checkpointing needs the memory and focus as flat tensors."""
+        """Attend for a stretch of steps. Checkpointing needs memory and focus as flat tensors."""
         memory, focus, steps = Memory(*given[:3]), Focus((given[3], given[4]), *given[5:]), []
         for own in recalled.unbind(1):
             focus = self.attend(own, focus, memory)

@@ -84,6 +84,17 @@ def test_a_second_larger_rise_does_not_drag_the_onset():
         assert find_onsets(corpus, AB, **QUICK).onsets.onset_s[0] == pytest.approx(0.12, abs=0.02)
 
 
+def test_rises_of_unlike_shapes_widen_the_lag():
+    def width(seed, consonant):
+        words = {"a": Effect(0.15, 4, "minimum jerk"), "b": None, "c": Effect(0.15, 12, consonant)}
+        corpus = planted_corpus(words, np.random.default_rng(seed), channels=4, duration=0.32)
+        lag = find_onsets(corpus, ABC, **QUICK).synchrony.iloc[0]
+        return lag.lag_high_s - lag.lag_low_s
+
+    ratios = [width(seed, "critically damped") / width(seed, "minimum jerk") for seed in range(5)]
+    assert np.median(ratios) > 1.4
+
+
 def test_doubt_about_the_shape_does_not_average_out_over_triplets():
     noise = np.random.default_rng(0).normal(0, 0.004, (50, 1 + 2 * DRAWS))
     noise[:, 0] = 0

@@ -11,6 +11,9 @@ from coartic.onsets.estimate.rise import Rise
 # How much of the fit's own doubt, beyond the bootstrap's, goes into an interval. All of it would
 # count the allowance for misfit in full, and cover the truth far more often than 95%.
 SHAPE_DOUBT = 0.6
+# Rises that level off differently may start differently too, which a weak one cannot show. This
+# much more doubt is added if the data double the probability that they do.
+UNLIKE_DOUBT = 2.0
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
 # It gets all of the doubt.
 BRIEF_S = 0.05
@@ -27,23 +30,24 @@ def triplet_onsets(vowel: Rise, consonant: Rise) -> tuple[Estimate, Estimate, Es
     difference in strength from becoming a difference in time.
     """
     prior = shapes.TRIPLET_FORM_PRIOR
-    first = _average(vowel.likelihood * (consonant.likelihood @ prior), vowel)
-    second = _average(consonant.likelihood * (vowel.likelihood @ prior), consonant)
-    draws = first.draws - second.draws
     joint = np.outer(vowel.likelihood[0], consonant.likelihood[0]) * prior
+    after, before = (np.average(shapes.TAILS_DIFFER, weights=own) for own in (joint, prior))
+    unlike = UNLIKE_DOUBT * max(0.0, after / before - 1)
+    first = _average(vowel.likelihood * (consonant.likelihood @ prior), vowel, unlike)
+    second = _average(consonant.likelihood * (vowel.likelihood @ prior), consonant, unlike)
+    draws = first.draws - second.draws
     misses = vowel.onsets[0][:, None] - consonant.onsets[0] - draws[0]
     between = np.average(misses**2, weights=joint)
     within = np.average(vowel.spread[:, None] + consonant.spread, weights=joint)
     # A shape that both rises have, even a wrong one, cancels in the lag.
-    unlike = np.average(shapes.FORM_SHAPES[:, None] != shapes.FORM_SHAPES, weights=joint)
-    return first, second, _with_doubt(draws, between, within, unlike**2, vowel, consonant)
+    return first, second, _with_doubt(draws, between, within, unlike, vowel, consonant)
 
 
-def _average(weights: np.ndarray, rise: Rise) -> Estimate:
+def _average(weights: np.ndarray, rise: Rise, unlike: float = 0.0) -> Estimate:
     draws = np.average(rise.onsets, axis=1, weights=weights)
     between = np.average((rise.onsets[0] - draws[0]) ** 2, weights=weights[0])
     within = np.average(rise.spread, weights=weights[0])
-    return _with_doubt(draws, between, within, SHAPE_DOUBT, rise)
+    return _with_doubt(draws, between, within, SHAPE_DOUBT + unlike, rise)
 
 
 def _with_doubt(
@@ -55,7 +59,7 @@ def _with_doubt(
     # Where in a frame a rise began cannot be known.
     within_frame = sum(own.step**2 / 20 for own in projections)
     if any(own.times[-1] - own.times[own.anchor] < BRIEF_S for own in projections):
-        share = 1.0
+        share = max(share, 1.0)
     doubt = within_frame + share * max(0, between + within - estimate.token_variance - within_frame)
     return replace(
         estimate, shape_variance=doubt, lasting_variance=max(doubt, SHAPE_DOUBT * between)

@@ -27,7 +27,8 @@ SAME_SHAPE = 0.6
 _SHAPE_PRIOR = np.repeat(list(POWERS.values()), len(TAILS)) / (sum(POWERS.values()) * len(TAILS))
 _JITTER_PRIOR = np.array(list(JITTERS_S.values()))
 FORM_JITTERS_S = np.tile(list(JITTERS_S), len(_SHAPE_PRIOR))
-FORM_SHAPES = np.repeat(np.arange(len(_SHAPE_PRIOR)), len(JITTERS_S))
+_FORM_TAILS = np.repeat(TAILS * len(POWERS), len(JITTERS_S))
+TAILS_DIFFER = _FORM_TAILS[:, None] != _FORM_TAILS
 FORM_PRIOR = np.kron(_SHAPE_PRIOR, _JITTER_PRIOR)
 # The pairs of a triplet share their speakers and a word, and so nearly surely their jitter.
 TRIPLET_FORM_PRIOR = np.kron(

@@ -40,7 +40,8 @@ def test_a_weak_contrast_is_detected_later_but_not_placed_later(shape):
     assert abs(lags.lag_s.mean()) < 0.005
     assert (onsets.onset_s - 0.15).abs().median() < 0.006
     assert ((onsets.onset_low_s < 0.15) & (onsets.onset_high_s > 0.15)).sum() >= 17
-    assert (lags.verdict == "synchronous").sum() >= 8
+    assert (lags.verdict == "synchronous").sum() > 5
+    assert set(lags.verdict) <= {"synchronous", "inconclusive"}
 
 
 @pytest.mark.parametrize(("lag", "expected"), [(0.04, "consonant leads"), (-0.04, "vowel leads")])

@@ -173,6 +173,7 @@ def main():
             print_row(name, runs)
         for name, options in (
             ("weak, jittered triplets", {"strength": 6.0, **JITTER}),
+            ("triplets with cosine vowels", {"shapes": (DAMPED, "raised cosine")}),
             ("triplets with minimum-jerk vowels", {"shapes": (DAMPED, "minimum jerk")}),
         ):
             runs = parallel(

@@ -3,11 +3,12 @@
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
@@ -94,8 +95,10 @@ class Workers:
         costs: Sequence[float] | None = None,
     ) -> list[Outcome]:
         """`work` on each task, in order. `costs` are relative, and make the time left accurate."""
-        return list(self.stream(work, tasks, stage=stage, costs=costs))
+        with self.stream(work, tasks, stage=stage, costs=costs) as outcomes:
+            return list(outcomes)
 
+    @contextmanager
     def stream(
         self,
         work: Callable[[Task], Outcome],
@@ -103,7 +106,7 @@ class Workers:
         *,
         stage: str,
         costs: Sequence[float] | None = None,
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[Iterator[Outcome]]:
         """As `map`, but each outcome comes as it is ready, so that they need not all be held."""
         costs = costs or [1.0] * len(tasks)
         report = self.progress or (lambda stage, share: None)
@@ -119,15 +122,19 @@ class Workers:
             return_as="generator",
         )
         calls = (delayed(_run)(work, task, is_remote) for task in tasks)
-        done, total = 0.0, sum(costs)
+
+        def counted() -> Generator[Outcome, None, None]:
+            total = sum(costs)
+            for outcome, done in zip(run(calls), accumulate(costs), strict=True):
+                report(stage, min(1.0, done / total))
+                yield outcome
+
         # One BLAS thread a task keeps sums in the same order for any number of jobs.
         with threadpool_limits(1), old_objects_frozen(), warnings.catch_warnings():
             # joblib restarts a process whose memory has grown, and loses nothing by it.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            for outcome, cost in zip(run(calls), costs, strict=True):
-                yield outcome
-                done += cost
-                report(stage, done / total)
+            with closing(counted()) as outcomes:
+                yield outcomes
 
 
 def _run(work: Callable[[Task], Outcome], task: Task, is_remote: bool) -> Outcome:

@@ -1,9 +1,8 @@
 """Figures as the bytes of their files."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -25,17 +24,17 @@ class Rendered(NamedTuple):
     width_inches: float
 
 
-def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> Iterator[Rendered]:
+def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> list[Rendered]:
     jobs = min(workers.jobs or MOST_PROCESSES, max(1, len(draws) // FIGURES_A_PROCESS))
     # Another process would not have the caller's own style.
     style = {k: matplotlib.rcParams[k] for k in matplotlib.rcParams if not k.startswith("backend")}
     size = 1 + len(draws) // MOST_TASKS
-    parts = replace(workers, jobs=jobs, needs_processes=True, is_local=True).stream(
+    parts = replace(workers, jobs=jobs, needs_processes=True, is_local=True).map(
         lambda part: [_render(draw, style) for draw in part],
         [draws[first : first + size] for first in range(0, len(draws), size)],
         stage="Drawing figures",
     )
-    return chain.from_iterable(parts)
+    return [figure for part in parts for figure in part]
 
 
 def _render(draw: Callable[[], Figure], style: dict[Any, Any]) -> Rendered:

@@ -70,17 +70,17 @@ class Scorer:
         width = len(self.recipe.channels) * (3 if self.settings.deltas else 1) + 1
         shape = (2, self.inventory_size, width, width)
         moments = {fold: np.zeros(shape) for fold in sorted(set(self.folds.values()))}
-        loaded = workers.stream(Batch.__call__, batches, stage="Averaging phones")
-        for token, frames in zip(training or scored, chain.from_iterable(loaded), strict=True):
-            if isinstance(frames, Exclusion):
-                excluded.append(frames)
-                continue
-            total = moments[fold := self.folds[token]]
-            before = total[..., 0, :].copy()
-            moments_of(frames.values, frames.ranges, self.phones[token].ids, total)
-            if by_speaker:
-                sums = self._speaker_sums.setdefault(token.speaker, {})
-                sums[fold] = sums.get(fold, 0) + total[..., 0, :] - before
+        with workers.stream(Batch.__call__, batches, stage="Averaging phones") as loaded:
+            for token, frames in zip(training or scored, chain.from_iterable(loaded), strict=True):
+                if isinstance(frames, Exclusion):
+                    excluded.append(frames)
+                    continue
+                total = moments[fold := self.folds[token]]
+                before = total[..., 0, :].copy()
+                moments_of(frames.values, frames.ranges, self.phones[token].ids, total)
+                if by_speaker:
+                    sums = self._speaker_sums.setdefault(token.speaker, {})
+                    sums[fold] = sums.get(fold, 0) + total[..., 0, :] - before
         require_some(range(len(training or scored) - len(excluded)), excluded)
         everything = np.sum(list(moments.values()), axis=0)
         self._pooled = {fold: references_from(everything - own) for fold, own in moments.items()}
@@ -110,11 +110,12 @@ class Scorer:
         ]
         work = partial(_score_batch, settings=self.settings)
         readings, at = [], 0
-        for part, outcomes in workers.stream(work, tasks, stage="Fitting transitions"):
-            for whole, own in zip(scores, part, strict=True):
-                whole[at : at + len(own)] = own
-            at += len(part.fit)
-            readings += outcomes
+        with workers.stream(work, tasks, stage="Fitting transitions") as parts:
+            for part, outcomes in parts:
+                for whole, own in zip(scores, part, strict=True):
+                    whole[at : at + len(own)] = own
+                at += len(part.fit)
+                readings += outcomes
         excluded = [own for own in readings if isinstance(own, Exclusion)]
         read = {t: own for t, own in zip(tokens, readings, strict=True) if isinstance(own, Reading)}
         return scores.rows(0, at), read, excluded

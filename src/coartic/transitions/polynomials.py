@@ -6,6 +6,7 @@ from numba import njit
 TERMS = 5
 # Crossings closer together than this share of a frame are a touch, and may be missed.
 SCAN = 0.05
+# The most steps of that scan that are taken at once, and the halvings of the last one.
 LEAP, HALVINGS = 20, 7
 Quartic = tuple[float, float, float, float, float]
 

@@ -13,7 +13,7 @@ from coartic.onsets.estimate.rise import Rise
 SHAPE_DOUBT = 0.6
 # Rises that level off differently may start differently too, which a weak one cannot show. This
 # much more doubt is added if the data double the probability that they do.
-UNLIKE_DOUBT = 2.0
+UNLIKE_DOUBT, MOST_UNLIKE_DOUBT = 2.0, 3.0
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
 # It gets all of the doubt.
 BRIEF_S = 0.05
@@ -32,7 +32,7 @@ def triplet_onsets(vowel: Rise, consonant: Rise) -> tuple[Estimate, Estimate, Es
     prior = shapes.TRIPLET_FORM_PRIOR
     joint = np.outer(vowel.likelihood[0], consonant.likelihood[0]) * prior
     after, before = (np.average(shapes.TAILS_DIFFER, weights=own) for own in (joint, prior))
-    unlike = UNLIKE_DOUBT * max(0.0, after / before - 1)
+    unlike = np.clip(UNLIKE_DOUBT * (after / before - 1), 0, MOST_UNLIKE_DOUBT)
     first = _average(vowel.likelihood * (consonant.likelihood @ prior), vowel, unlike)
     second = _average(consonant.likelihood * (vowel.likelihood @ prior), consonant, unlike)
     draws = first.draws - second.draws
@@ -60,7 +60,9 @@ def _with_doubt(
     within_frame = sum(own.step**2 / 20 for own in projections)
     if any(own.times[-1] - own.times[own.anchor] < BRIEF_S for own in projections):
         share = max(share, 1.0)
-    doubt = within_frame + share * max(0, between + within - estimate.token_variance - within_frame)
+    excess = max(0, between + within - estimate.token_variance - within_frame)
     return replace(
-        estimate, shape_variance=doubt, lasting_variance=max(doubt, SHAPE_DOUBT * between)
+        estimate,
+        shape_variance=within_frame + share * excess,
+        lasting_variance=max(within_frame + min(share, 1) * excess, SHAPE_DOUBT * between),
     )

@@ -60,8 +60,8 @@ class Estimate:
 
     Attributes:
         shape_variance: Doubt about the shape of the rise, which resampling does not show.
-        lasting_variance: The same doubt in a mean of very many such estimates. It is greater,
-            because the draws' wavering between shapes averages out, and a wrong shape does not.
+        lasting_variance: The same doubt in a mean of very many such estimates. The draws'
+            wavering between shapes averages out there, but a wrong shape does not.
         triplet_variance: For a mean of `triplets`, the part due to real differences among them.
     """
 

@@ -104,7 +104,7 @@ def transitions(folder):
             python,
             lambda s=source, m=memory: m.append(command("transitions", s, "--out", f"{s}-out")),
             partial(plain_transitions, share),
-            rounds=1,
+            rounds=3,
         )
         theirs *= len(paths) / len(share)
         yield Row(

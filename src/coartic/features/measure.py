@@ -10,7 +10,7 @@ import pandas as pd
 from coartic.core.token import Token
 from coartic.core.track import Track, side_by_side
 from coartic.errors import InputError
-from coartic.features.damage import damaged_times, describe_damage
+from coartic.features.damage import FULL_SCALE, damaged_times, describe_damage
 from coartic.features.derived import derivable, derive
 from coartic.features.dropouts import describe_dropout, fill_dropouts, mark_unused_sensors
 from coartic.features.filters import low_pass
@@ -91,11 +91,12 @@ def _articulation(span: Track, channels: Sequence[str], recipe: Recipe) -> tuple
 
 
 def _acoustics(audio: Track, kind: str, speaker: str, recipe: Recipe) -> Track:
-    if len(audio) and not audio.values.any():
+    peak = np.abs(audio.values).max() if len(audio) else 1.0
+    if peak == 0:
         raise InputError("Its audio is silent. Check its times and channel.")
-    if not np.isfinite(audio.values).all():
+    if not np.isfinite(peak):
         raise InputError("Its audio holds values that are not numbers (NaN). Export it again.")
-    if len(damaged := damaged_times(audio)):
+    if peak > FULL_SCALE and len(damaged := damaged_times(audio)):
         raise InputError(describe_damage(damaged))
     if kind == "mfcc":
         # Imported here, because starting Numba would slow every analysis of tracks alone.

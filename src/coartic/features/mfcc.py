@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from coartic.core.track import CEPSTRAL, LOWEST_AUDIO_RATE, Track
 from coartic.errors import InputError
-from coartic.features.spectra import Transform, filter_energies
+from coartic.features.spectra import Transform, emphasised, filter_energies
 
 MEL_FILTERS = 26
 PRE_EMPHASIS = 0.97
@@ -85,18 +85,19 @@ def mfcc(
 
 def _mel_energies(samples: np.ndarray, starts: np.ndarray, analyser: _Analyser) -> np.ndarray:
     width, first = len(analyser.window), max(0, starts[0] - 1)
-    span = samples[first : starts[-1] + width].astype(np.float32)
-    span[1:] -= np.float32(analyser.pre_emphasis) * span[:-1]
+    span = np.ascontiguousarray(samples[first : starts[-1] + width], np.float32)
     if isinstance(analyser.transform, Transform):
         return filter_energies(
             span,
+            analyser.pre_emphasis,
             starts - first,
             analyser.window,
             analyser.transform,
             analyser.filters,
             analyser.bands,
         )
-    frames = sliding_window_view(span, width)[starts - first] * analyser.window
+    frames = sliding_window_view(emphasised(span, analyser.pre_emphasis), width)[starts - first]
+    frames *= analyser.window
     parts = np.square(frames @ analyser.transform)
     return (parts[:, ::2] + parts[:, 1::2]) @ analyser.filters.T
 

@@ -31,8 +31,19 @@ class Transform(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
+def emphasised(samples: np.ndarray, share: float) -> np.ndarray:
+    """Each sample less `share` of the one before."""
+    result = np.empty(len(samples), np.float32)
+    result[0] = samples[0]
+    for n in range(len(samples) - 1):
+        result[n + 1] = samples[n + 1] - np.float32(share) * samples[n]
+    return result
+
+
+@njit(cache=True, nogil=True)
 def filter_energies(
-    samples: np.ndarray,
+    audio: np.ndarray,
+    pre_emphasis: float,
     starts: np.ndarray,
     window: np.ndarray,
     transform: Transform,
@@ -41,6 +52,7 @@ def filter_energies(
 ) -> np.ndarray:
     """Shape (frames, filters). `filters` is (filters, bins), and is zero outside its `bands`."""
     size, places, cosines, sines = transform
+    samples = emphasised(audio, pre_emphasis)
     energies = np.empty((len(starts), len(filters)), np.float32)
     values, power = aligned_rows(2 * size), aligned_rows(size + 1)
     totals, offsets = aligned_rows(1), np.empty(LANES, np.uintp)

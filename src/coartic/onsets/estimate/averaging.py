@@ -14,6 +14,8 @@ SHAPE_DOUBT = 0.6
 # Rises that level off differently may start differently too, which a weak one cannot show. This
 # much more doubt is added if the data double the probability that they do.
 UNLIKE_DOUBT, MOST_UNLIKE_DOUBT = 2.0, 3.0
+# Of all the doubt, no more than this share remains in a mean of many triplets.
+MOST_LASTING = 2.0
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
 # It gets all of the doubt.
 BRIEF_S = 0.05
@@ -64,5 +66,7 @@ def _with_doubt(
     return replace(
         estimate,
         shape_variance=within_frame + share * excess,
-        lasting_variance=max(within_frame + min(share, 1) * excess, SHAPE_DOUBT * between),
+        lasting_variance=max(
+            within_frame + min(share, MOST_LASTING) * excess, SHAPE_DOUBT * between
+        ),
     )

@@ -15,7 +15,7 @@ SHAPE_DOUBT = 0.6
 # much more doubt is added if the data double the probability that they do.
 UNLIKE_DOUBT, MOST_UNLIKE_DOUBT = 2.0, 3.0
 # Of all the doubt, no more than this share remains in a mean of many triplets.
-MOST_LASTING = 2.0
+MOST_LASTING = 1.5
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
 # It gets all of the doubt.
 BRIEF_S = 0.05

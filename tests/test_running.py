@@ -155,6 +155,12 @@ def test_bundles_give_back_their_arrays(groups):
     assert described(unbundle(bundle(groups))) == described(groups)
 
 
+def test_leaving_a_stream_early_is_quiet(recwarn):
+    with Workers(2).stream(abs, range(20), stage="") as outcomes:
+        assert next(outcomes) == 0
+    assert not recwarn
+
+
 def test_figures_drawn_by_other_processes_are_the_same():
     def draw(title):
         figure = Figure(figsize=(1, 1))

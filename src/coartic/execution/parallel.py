@@ -133,6 +133,8 @@ class Workers:
         with threadpool_limits(1), old_objects_frozen(), warnings.catch_warnings():
             # joblib restarts a process whose memory has grown, and loses nothing by it.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            # Stopping early, as on Ctrl-C, is meant to leave tasks unused.
+            warnings.filterwarnings("ignore", ".*adjusting the input task iterator")
             with closing(counted()) as outcomes:
                 yield outcomes
 

@@ -56,7 +56,8 @@ def test_finished_work_is_reused_only_for_the_same_input(tmp_path, monkeypatch):
         return len(trained)
 
     assert (networks_trained(corpus), networks_trained(corpus)) == (12, 0)
-    next(tmp_path.glob("*.npz")).write_bytes(b"PK cut off by a full disk")
+    networks = next(path for path in tmp_path.glob("*.npz") if b"logits" in path.read_bytes())
+    networks.write_bytes(b"PK cut off by a full disk")
     assert networks_trained(corpus) == 6
     assert networks_trained(corpus, seed=1) == 12
     assert networks_trained(changed(corpus, lambda t: with_values(t, values_of(t) ** 2))) == 12

@@ -45,8 +45,7 @@ def wait_for(condition):
 
 
 def test_finished_work_is_reused_only_for_the_same_input(tmp_path, monkeypatch):
-    trained, classify = [], procedure.classify
-    monkeypatch.setattr(procedure, "classify", lambda *task: trained.append(1) or classify(*task))
+    trained = counted(monkeypatch, procedure, "classify")
     corpus = planted_pair(duration=0.06)
 
     def networks_trained(corpus, **options):

@@ -26,7 +26,7 @@ class Keeping(Generic[Outcome]):
     `settings` is everything that the work depends on, besides the token and its arguments.
     """
 
-    settings: object
+    settings: tuple[object, ...]
     pack: Callable[[Outcome], Sequence[np.ndarray]]
     unpack: Callable[[Sequence[np.ndarray]], Outcome]
 
@@ -45,7 +45,7 @@ class Batch(Generic[Outcome]):
         self._keeping, self._key = keeping if store.folder else None, uuid.uuid4().hex
         if self._keeping and not store.is_temporary:
             inputs = (part for token, given in tasks for part in (*_identity(token), *given))
-            self._key = fingerprint(self._keeping.settings, *inputs)
+            self._key = fingerprint(*self._keeping.settings, *inputs)
 
     def __call__(self) -> list[Outcome | Exclusion]:
         if (keeping := self._keeping) is None:

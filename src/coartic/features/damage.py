@@ -13,14 +13,12 @@ BLOCK_S = 0.005
 # byte is the random one; here the high byte is, and the low byte is smooth.
 NOISY_JUMP, SMOOTH_JUMP = 50, 20
 SHORTEST_S = 0.02
-# Audio that never exceeds this cannot be damaged in this way.
-FULL_SCALE = 0.99
 
 
 def damaged_times(audio: Track) -> np.ndarray:
     """The centres of the damaged 5 ms blocks."""
     samples, size = audio.values[:, 0], round(BLOCK_S * audio.rate)
-    if len(samples) < 2 * size or not FULL_SCALE < max(samples.max(), -samples.min()) <= 1:
+    if len(samples) < 2 * size or not 0.99 < max(samples.max(), -samples.min()) <= 1:
         return np.empty(0)
     words = np.rint(samples[: len(samples) // size * size] * 32768).astype(int).reshape(-1, size)
     high, low = (

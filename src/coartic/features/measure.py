@@ -10,7 +10,7 @@ import pandas as pd
 from coartic.core.token import Token
 from coartic.core.track import Track, side_by_side
 from coartic.errors import InputError
-from coartic.features.damage import FULL_SCALE, damaged_times, describe_damage
+from coartic.features.damage import damaged_times, describe_damage
 from coartic.features.derived import derivable, derive
 from coartic.features.dropouts import describe_dropout, fill_dropouts, mark_unused_sensors
 from coartic.features.filters import low_pass
@@ -96,10 +96,10 @@ def _acoustics(audio: Track, kind: str, speaker: str, recipe: Recipe) -> Track:
         raise InputError("Its audio is silent. Check its times and channel.")
     if not np.isfinite(peak):
         raise InputError("Its audio holds values that are not numbers (NaN). Export it again.")
-    if peak > FULL_SCALE and len(damaged := damaged_times(audio)):
+    if len(damaged := damaged_times(audio)):
         raise InputError(describe_damage(damaged))
     if kind == "mfcc":
-        # Imported here, because starting Numba would slow every analysis of tracks alone.
+        # Imported here, because starting Numba would slow gestures and checks of tracks alone.
         from coartic.features.mfcc import mfcc
 
         return mfcc(

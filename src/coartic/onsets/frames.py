@@ -11,7 +11,6 @@ from coartic.core.track import FRAME_TOLERANCE, Track, side_by_side
 from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Keeping, for_each_token
-from coartic.execution.resuming import fingerprint
 from coartic.features.measure import Measured, measure
 from coartic.features.recipe import Recipe
 
@@ -39,7 +38,7 @@ def load_productions(
 ) -> tuple[list[Production], list[Exclusion]]:
     # Short tokens are read quickest by one thread. Only Praat is slow enough to repay processes.
     is_slow = "formants" in recipe.sources and len(tokens) > MANY_TOKENS
-    keeping = Keeping(fingerprint("measured", recipe), Measured.pack, Measured.unpack)
+    keeping = Keeping(("measured", recipe), Measured.pack, Measured.unpack)
     measured, excluded = for_each_token(
         lambda token: measure(token, recipe, longest=MAX_TOKEN_S),
         tokens,

@@ -12,7 +12,6 @@ from coartic.core.corpus import Exclusion, require_some
 from coartic.core.token import Token
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Batch, Keeping, Task
-from coartic.execution.resuming import fingerprint
 from coartic.features.recipe import Recipe
 from coartic.transitions.frames import Frames, load_frames
 from coartic.transitions.labels import Phones
@@ -131,8 +130,7 @@ class Scorer:
             parts[-1].append((token, (phones,)))
             seconds += phones.spans[-1, 1] - (token.start or 0.0)
         work = partial(load_frames, recipe=self.recipe, deltas=self.settings.deltas)
-        settings = fingerprint("frames", self.recipe, self.settings.deltas)
-        keeping = Keeping(settings, Frames.pack, Frames.unpack)
+        keeping = Keeping(("frames", self.recipe, self.settings.deltas), Frames.pack, Frames.unpack)
         return [Batch(work, part, workers.store, keeping) for part in parts]
 
 

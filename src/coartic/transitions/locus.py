@@ -11,7 +11,6 @@ from coartic.core.intervals import ClusterBootstrap
 from coartic.core.token import Token
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Keeping, for_each_token
-from coartic.execution.resuming import fingerprint
 from coartic.features.formants import WINDOW_S
 from coartic.features.measure import measure
 from coartic.features.recipe import Recipe, plan
@@ -58,7 +57,7 @@ def measure_f2(
             list(vowels),
             workers,
             stage="Measuring F2",
-            keeping=Keeping(fingerprint("F2", recipe), lambda f2: [f2], lambda kept: kept[0]),
+            keeping=Keeping(("F2", recipe), lambda f2: [f2], lambda kept: kept[0]),
         )
     values = np.array(list(found.values())).reshape(-1, 2)
     table = pd.DataFrame(values, [vowels[v] for v in found], ["f2_onset_hz", "f2_middle_hz"])

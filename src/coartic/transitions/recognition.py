@@ -35,7 +35,7 @@ def recognition_table(
     # Someone else's recogniser may have changed since the last run.
     is_ours = getattr(recognise, "__module__", "").startswith("coartic.")
     keeping: Keeping[Sequence[str]] = Keeping(
-        "recognised", lambda heard: [np.array(heard, str)], lambda kept: kept[0].tolist()
+        ("recognised",), lambda heard: [np.array(heard, str)], lambda kept: kept[0].tolist()
     )
     heard, _ = for_each_token(
         lambda token: recognise(audio_of(token).read(token.start, token.end)),

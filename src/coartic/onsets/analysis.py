@@ -130,7 +130,7 @@ def _analyse(study: Study, seed: int, workers: Workers) -> dict[str, pd.DataFram
         "synchrony": synchrony_table(timing, settings.margin),
         "means": means_table(timing),
         "models": models_table(onsets, trials),
-        "checks": checks_table(examined),
+        "checks": checks_table(examined, onsets, from_audio="ema" not in study.recipe.features),
         "speakers": tables.speakers(timing, examinations),
         "channels": by_channel,
         "carryover": tables.carryover(examinations),

@@ -17,18 +17,26 @@ CLEAR, SHARE = 2.0, 0.25
 EARLY, CONFOUND, DURATION, ONE_SPEAKER = (
     "differs at the start", "confounded column", "duration predicts the word", "one speaker only",
 )  # fmt: skip
+HIDDEN = "vowel may be hidden"
 
 
-def checks_table(examinations: Sequence[Examination]) -> pd.DataFrame:
+def checks_table(
+    examinations: Sequence[Examination], onsets: pd.DataFrame, *, from_audio: bool
+) -> pd.DataFrame:
     """A row for each check of each pair. `about` names the column or speaker at fault."""
     tests = sum(len(examination.associations) for examination in examinations)
     level = LEVEL / tests
-    return pd.DataFrame(
-        examination.pair.sides.columns
-        | {"check": check, "about": about, "passed": bool(passed), "p_value": p_value}
+    outcomes = [
+        (*examination.pair.sides.columns.values(), *outcome)
         for examination in examinations
-        for check, about, passed, p_value in _checks(examination, level)
-    )
+        for outcome in _checks(examination, level)
+    ]
+    if from_audio:
+        vowels = onsets[(onsets["contrast"] == "vowel") & onsets["lead_s"].notna()]
+        leads = vowels.groupby(["word_a", "word_b"], sort=False)["lead_high_s"].min().reset_index()
+        outcomes += [(a, b, HIDDEN, "", lead >= 0, np.nan) for a, b, lead in leads.to_numpy()]
+    columns = ["word_a", "word_b", "check", "about", "passed", "p_value"]
+    return pd.DataFrame(outcomes, columns=columns).astype({"passed": bool})
 
 
 def _checks(examination: Examination, level: float) -> Iterator[tuple[str, str, bool, float]]:

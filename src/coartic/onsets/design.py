@@ -65,6 +65,10 @@ class Design:
         return weights / (weights.sum() or 1)
 
     @cached_property
+    def speaker_weights(self) -> np.ndarray:
+        return np.bincount(self.speaker, self.weights)
+
+    @cached_property
     def contrast(self) -> np.ndarray:
         """`contrast @ tokens` is the second side's mean less the first's, within cells."""
         return 2 * np.where(self.is_b, self.weights, -self.weights)
@@ -72,7 +76,8 @@ class Design:
     def by_speaker(self, values: np.ndarray) -> np.ndarray:
         """Each speaker's part in `contrast @ values`, less what its share of tokens predicts."""
         own = self.speaker == np.arange(self.speakers)[:, None]
-        return (own * self.contrast) @ values - np.outer(own @ self.weights, self.contrast @ values)
+        predicted = np.outer(self.speaker_weights, self.contrast @ values)
+        return (own * self.contrast) @ values - predicted
 
     def relabellings(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Shape (tokens, count + 1): the true sides, then `count` shuffles of them."""

@@ -68,7 +68,7 @@ def examine(
         pair,
         detection,
         rise,
-        fit_speakers(rise) if isinstance(rise, Rise) else [],
+        fit_speakers(rise.fit) if isinstance(rise, Rise) else [],
         _mean_landmark(pair, multipliers),
         from_the_end,
         _examine_groups(parts, alone, multipliers, settings.alpha),

@@ -31,12 +31,15 @@ def time_comparisons(
         if comparison.triplet:
             triplets.setdefault(comparison.triplet, {})[comparison.contrast] = comparison
     lags: dict[str, Estimate | str] = dict.fromkeys(triplets, "The triplet has only one pair.")
+    complete = {}
     for name, pairs in triplets.items():
         if len(pairs) == 2:
             vowel, consonant = rises[pairs["vowel"]], rises[pairs["consonant"]]
             if isinstance(vowel, Rise) and isinstance(consonant, Rise):
-                estimates = triplet_onsets(vowel, consonant)
-                onsets[pairs["vowel"]], onsets[pairs["consonant"]], lags[name] = estimates
+                complete[name] = vowel, consonant
+    for name, estimates in zip(complete, triplet_onsets(list(complete.values())), strict=True):
+        pairs = triplets[name]
+        onsets[pairs["vowel"]], onsets[pairs["consonant"]], lags[name] = estimates
     for comparison, onset in onsets.items():
         if isinstance(onset, Estimate):
             own = examinations[comparison.sides]

@@ -31,6 +31,10 @@ FAILURES = {
         "One speaker, {about}, carries the effect in {pairs}. The others do not clearly show it, "
         "so it may not generalise."
     ),
+    checks.HIDDEN: (
+        "The vowels in {pairs} start to differ only after the consonant has begun. Its closure or "
+        "noise can hide them in audio, so they may start sooner, and the lag may be too long."
+    ),
 }
 
 

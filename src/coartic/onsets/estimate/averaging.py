@@ -1,6 +1,8 @@
 """Onsets and lags, as averages over the forms of a rise by how well each fits."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,65 +10,102 @@ from coartic.onsets.estimate import shapes
 from coartic.onsets.estimate.bootstrap import Estimate
 from coartic.onsets.estimate.rise import Rise
 
-# How much of the fit's own doubt, beyond the bootstrap's, goes into an interval. All of it would
-# count the allowance for misfit in full, and cover the truth far more often than 95%.
-SHAPE_DOUBT = 0.6
-# Rises that level off differently may start differently too, which a weak one cannot show. This
-# much more doubt is added if the data double the probability that they do.
-UNLIKE_DOUBT, MOST_UNLIKE_DOUBT = 2.0, 3.0
-# Of all the doubt, no more than this share remains in a mean of many triplets.
-MOST_LASTING = 1.5
+# Likelihoods count twice. That pulls a weak rise less towards the prior, and such a pull would not
+# average out over triplets.
+SHARPNESS = 2
+# The weights are then too sure, so the variance between forms is multiplied.
+ONSET_DOUBT, LAG_DOUBT = 4.0, 9.0
+# In a mean of many triplets, wavering between forms averages out, but a wrong form does not. Nor
+# does all of the doubt within a form that resampling fails to show.
+ONSET_LASTING, LAG_LASTING, UNSEEN_LASTING = 1.25, 0.35, 0.15
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
-# It gets all of the doubt.
-BRIEF_S = 0.05
+BRIEF_S, BRIEF_DOUBT = 0.05, 1.5
+# In learning which shapes a study has, the prior counts for this many triplets.
+PRIOR_TRIPLETS, ROUNDS = 12, 20
+
+
+class _Onset(NamedTuple):
+    """An estimate, and the variances that a lag takes from it."""
+
+    estimate: Estimate
+    unseen: float
+    in_lag: float
 
 
 def lone_onset(rise: Rise) -> Estimate:
-    return _average(rise.likelihood * shapes.FORM_PRIOR, rise)
+    weights = rise.likelihood**SHARPNESS * shapes.FORM_PRIOR
+    return _onset(rise, weights, weights).estimate
 
 
-def triplet_onsets(vowel: Rise, consonant: Rise) -> tuple[Estimate, Estimate, Estimate]:
-    """The vowel's onset, the consonant's, and the lag.
+def triplet_onsets(
+    triplets: Sequence[tuple[Rise, Rise]],
+) -> list[tuple[Estimate, Estimate, Estimate]]:
+    """For each vowel and consonant rise: their onsets, and the lag.
 
-    A weak contrast says little about its own shape. Letting it borrow from the other keeps a
-    difference in strength from becoming a difference in time.
+    A weak contrast says little about its own shape. Letting it borrow from the triplet's other
+    contrast, and from other triplets, keeps a difference in strength from becoming one in time.
     """
-    prior = shapes.TRIPLET_FORM_PRIOR
-    joint = np.outer(vowel.likelihood[0], consonant.likelihood[0]) * prior
-    after, before = (np.average(shapes.TAILS_DIFFER, weights=own) for own in (joint, prior))
-    unlike = np.clip(UNLIKE_DOUBT * (after / before - 1), 0, MOST_UNLIKE_DOUBT)
-    first = _average(vowel.likelihood * (consonant.likelihood @ prior), vowel, unlike)
-    second = _average(consonant.likelihood * (vowel.likelihood @ prior), consonant, unlike)
-    draws = first.draws - second.draws
-    misses = vowel.onsets[0][:, None] - consonant.onsets[0] - draws[0]
-    between = np.average(misses**2, weights=joint)
-    within = np.average(vowel.spread[:, None] + consonant.spread, weights=joint)
-    # A shape that both rises have, even a wrong one, cancels in the lag.
-    return first, second, _with_doubt(draws, between, within, unlike, vowel, consonant)
+    likelihoods = [np.outer(vowel.likelihood, other.likelihood) for vowel, other in triplets]
+    estimates = []
+    for (vowel, consonant), likelihood, learnt in zip(
+        triplets, likelihoods, _learn_shapes(likelihoods), strict=True
+    ):
+        joint, alone = (
+            likelihood**SHARPNESS * np.kron(prior, shapes.JITTER_PAIR_PRIOR)
+            for prior in (learnt, shapes.SHAPE_PAIR_PRIOR)
+        )
+        first = _onset(vowel, joint.sum(axis=1), alone.sum(axis=1))
+        second = _onset(consonant, joint.sum(axis=0), alone.sum(axis=0))
+        # A shape that both rises have, even a wrong one, cancels in the lag.
+        lags = vowel.onsets[0][:, None] - consonant.onsets[0]
+        lag = _lag(first, second, _variance(lags, joint), _variance(lags, alone))
+        estimates.append((first.estimate, second.estimate, lag))
+    return estimates
 
 
-def _average(weights: np.ndarray, rise: Rise, unlike: float = 0.0) -> Estimate:
+def _learn_shapes(likelihoods: Sequence[np.ndarray]) -> np.ndarray:
+    """For each triplet, a prior over pairs of shapes that leans to those of the other triplets."""
+    shape, jitter = len(shapes.SHAPE_PAIR_PRIOR), len(shapes.JITTER_PAIR_PRIOR)
+    by_form = np.reshape(likelihoods, (-1, shape, jitter, shape, jitter))
+    by_shape = np.einsum("tajbk,jk->tab", by_form, shapes.JITTER_PAIR_PRIOR)
+    priors = shapes.SHAPE_PAIR_PRIOR[None]
+    for _ in range(ROUNDS):
+        shares = by_shape * priors
+        shares /= shares.sum(axis=(1, 2), keepdims=True)
+        priors = PRIOR_TRIPLETS * shapes.SHAPE_PAIR_PRIOR + (shares.sum(axis=0) - shares)
+    return priors
+
+
+def _onset(rise: Rise, weights: np.ndarray, alone: np.ndarray) -> _Onset:
+    """Other triplets shape `weights`. They may move an onset, but never lessen its doubt."""
+    projection = rise.fit.projection
     draws = np.average(rise.onsets, axis=1, weights=weights)
-    between = np.average((rise.onsets[0] - draws[0]) ** 2, weights=weights[0])
-    within = np.average(rise.spread, weights=weights[0])
-    return _with_doubt(draws, between, within, SHAPE_DOUBT + unlike, rise)
-
-
-def _with_doubt(
-    draws: np.ndarray, between: float, within: float, share: float, *rises: Rise
-) -> Estimate:
-    """Adds `share` of what the draws lack of the fit's variance `between` and `within` forms."""
-    projections = [rise.projection for rise in rises]
-    estimate = Estimate(draws, min(own.design.speakers for own in projections))
+    resampled = Estimate(draws, projection.design.speakers)
+    between = max(_variance(rise.onsets[0], own) for own in (weights, alone))
+    within = np.average(rise.fit.spread, weights=weights)
+    unseen = max(0, within - resampled.token_variance)
     # Where in a frame a rise began cannot be known.
-    within_frame = sum(own.step**2 / 20 for own in projections)
-    if any(own.times[-1] - own.times[own.anchor] < BRIEF_S for own in projections):
-        share = max(share, 1.0)
-    excess = max(0, between + within - estimate.token_variance - within_frame)
-    return replace(
-        estimate,
-        shape_variance=within_frame + share * excess,
-        lasting_variance=max(
-            within_frame + min(share, MOST_LASTING) * excess, SHAPE_DOUBT * between
-        ),
+    in_frame = projection.step**2 / 18
+    brevity = BRIEF_DOUBT * within * (projection.times[-1] - projection.detected < BRIEF_S)
+    beyond = max(0, ONSET_DOUBT * between - resampled.token_variance)
+    estimate = replace(
+        resampled,
+        shape_variance=in_frame + brevity + beyond,
+        lasting_variance=in_frame + ONSET_LASTING * between + UNSEEN_LASTING * unseen,
     )
+    return _Onset(estimate, unseen, min(unseen, in_frame) + brevity)
+
+
+def _lag(vowel: _Onset, consonant: _Onset, between: float, between_alone: float) -> Estimate:
+    first, second = vowel.estimate, consonant.estimate
+    resampled = Estimate(first.draws - second.draws, min(first.speakers, second.speakers))
+    beyond = max(0, LAG_DOUBT * max(between, between_alone) - resampled.token_variance)
+    return replace(
+        resampled,
+        shape_variance=vowel.in_lag + consonant.in_lag + beyond,
+        lasting_variance=LAG_LASTING * between + UNSEEN_LASTING * (vowel.unseen + consonant.unseen),
+    )
+
+
+def _variance(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))

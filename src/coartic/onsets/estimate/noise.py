@@ -11,7 +11,7 @@ ORDER = 5
 NUGGET = 0.01
 # No family of curves is exactly right. The truth may stray by this share of the difference so
 # far, smoothly, which makes the fit rest on the foot of the rise however clean the data are.
-MISFIT, MISFIT_S = 0.06, 0.03
+MISFIT, MISFIT_S = 0.04, 0.03
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from coartic.onsets.detection import Detection
 from coartic.onsets.estimate.bootstrap import Estimate, Multipliers
-from coartic.onsets.estimate.projection import project
+from coartic.onsets.estimate.projection import project, rising_part
 from coartic.onsets.estimate.rise import Rise, fit_rise
 from coartic.onsets.pair import PairData
 
@@ -40,7 +40,8 @@ def find_rise(pair: PairData, detection: Detection, multipliers: Multipliers) ->
     projection = project(pair.frames, pair.times, pair.design, anchor)
     if projection.anchor < 2:
         return NEAR_THE_START
-    if len(projection.times) < FEWEST_FRAMES or projection.difference.max() <= 0:
+    part = rising_part(projection)
+    if len(part.times) < FEWEST_FRAMES or part.difference.max() <= 0:
         return TOO_VAGUE
     return fit_rise(projection, multipliers)
 

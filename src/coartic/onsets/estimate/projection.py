@@ -1,6 +1,6 @@
 """Each token as one number a frame: how far it lies along the direction of the contrast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,9 @@ from scipy.ndimage import gaussian_filter1d
 from coartic.onsets.design import MOST_FOLDS, Design, centre_within
 
 # The stretch that is fitted, and the part of it that sets the direction, around detection.
-BEFORE_S, AFTER_S, DIRECTION_S = 0.16, 0.12, 0.04
+BEFORE_S, AFTER_S, DIRECTION_S = 0.16, 0.16, 0.04
+# Speakers are moved by up to this much to line them up, so that much more is projected.
+LARGEST_SHIFT_S = 0.04
 # Faster signals are averaged down to about this step, which is far shorter than any rise.
 STEP_S = 0.005
 SMOOTHING_S = 0.0075
@@ -21,8 +23,8 @@ FALL = 0.7
 class Projection:
     """`values` has shape (tokens, time), and `anchor` is the frame of detection.
 
-    `common` is the movement that the two words share. With `has_peaked`, the difference falls
-    again after the last frame.
+    `common` is the movement that the two words share. `moved` is how much earlier each speaker has
+    been put. With `has_peaked`, the difference falls again after the last frame.
     """
 
     values: np.ndarray
@@ -30,11 +32,16 @@ class Projection:
     times: np.ndarray
     anchor: int
     design: Design
+    moved: np.ndarray
     has_peaked: bool = False
 
     def until(self, end: int, *, has_peaked: bool = False) -> "Projection":
-        parts = self.values[:, :end], self.common[:end], self.times[:end]
-        return Projection(*parts, self.anchor, self.design, has_peaked)
+        values, common, times = self.values[:, :end], self.common[:end], self.times[:end]
+        return replace(self, values=values, common=common, times=times, has_peaked=has_peaked)
+
+    @property
+    def detected(self) -> float:
+        return float(self.times[self.anchor])
 
     @property
     def step(self) -> float:
@@ -60,7 +67,8 @@ def project(frames: np.ndarray, times: np.ndarray, design: Design, anchor: int) 
     step = merge * (times[1] - times[0])
     before = min(anchor // merge, round(BEFORE_S / step))
     first = anchor - before * merge
-    length = min(before + round(AFTER_S / step) + 1, (len(times) - first) // merge)
+    later = round((AFTER_S + LARGEST_SHIFT_S) / step)
+    length = min(before + later + 1, (len(times) - first) // merge)
     window = slice(first, first + length * merge)
     frames = frames[:, window].reshape(len(frames), length, merge, -1).mean(axis=2, dtype=float)
     times = times[window].reshape(length, merge).mean(axis=1)
@@ -76,9 +84,16 @@ def project(frames: np.ndarray, times: np.ndarray, design: Design, anchor: int) 
         direction = precision @ gap
         direction /= np.sqrt(gap @ direction) or 1
         values[held], raw[held] = centred[held] @ direction, frames[held] @ direction
-    whole = Projection(values, design.weights @ raw, times, anchor, design)
-    end = _end_of_rise(whole)
-    return whole if end is None else whole.until(end, has_peaked=True)
+    return Projection(
+        values, design.weights @ raw, times, anchor, design, np.zeros(design.speakers)
+    )
+
+
+def rising_part(whole: Projection) -> Projection:
+    """The stretch to fit: it ends at the peak if the difference falls again."""
+    part = whole.until(whole.anchor + round(AFTER_S / whole.step) + 1)
+    end = _end_of_rise(part)
+    return part if end is None else part.until(end, has_peaked=True)
 
 
 def _noise_precision(centred: np.ndarray, design: Design) -> np.ndarray:

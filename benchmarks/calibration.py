@@ -1,6 +1,6 @@
 """How close onsets and lags come to planted ones, and how often their intervals cover them.
 
-python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 200] [--rule 4]
+python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 400] [--rule 4]
 
 Every study is a triplet whose vowel contrast is a third as strong as its consonant contrast.
 """
@@ -18,6 +18,7 @@ from scipy.signal import iirpeak, lfilter
 
 import coartic
 from coartic.simulate.planted import SHAPES, Effect, planted_corpus
+from coartic.simulate.sentence import SYLLABLE_ONSET_S
 
 TRIPLET = coartic.Triplet("a", "b", "c")
 DAMPED = "critically damped"
@@ -54,17 +55,23 @@ def real_audio(path, rng, lag, shape=DAMPED):
 def conditions(grid):
     yield from ((f"Shape: {shape}", partial(tracks, shape=shape)) for shape in SHAPES)
     yield "Linear consonant, damped vowel", partial(tracks, shape="linear", vowel={"shape": DAMPED})
+    yield "Damped consonant, linear vowel", partial(tracks, vowel={"shape": "linear"})
     yield "Damped consonant, cosine vowel", partial(tracks, vowel={"shape": "raised cosine"})
     yield "Damped consonant, minimum-jerk vowel", partial(tracks, vowel={"shape": "minimum jerk"})
     yield "Vowel's rise half as long again", partial(tracks, vowel={"rise": 0.15})
     yield "Rise twice as slow", partial(tracks, rise=0.2)
     yield "Twice the noise", partial(tracks, strength=4.5)
     yield "Half the noise", partial(tracks, strength=18.0)
+    yield "A sixth of the noise", partial(tracks, strength=54.0)
     yield "Jitter: tokens 8 ms, speakers 10 ms", partial(tracks, **JITTER)
     yield "The same, linear rise", partial(tracks, shape="linear", **JITTER)
+    yield "The same, step", partial(tracks, shape="step", **JITTER)
+    yield "The same, a third of the noise", partial(tracks, strength=27.0, **JITTER)
     yield "Jitter: tokens 15 ms", partial(tracks, token_jitter=0.015)
     yield "Jitter: speakers 20 ms", partial(tracks, speaker_jitter=0.02)
+    yield "Jitter: speakers 35 ms", partial(tracks, speaker_jitter=0.035)
     yield "4 speakers, with jitter", partial(tracks, speakers=4, **JITTER)
+    yield "30 speakers, 2 repetitions", partial(tracks, speakers=30, repetitions=2, **JITTER)
     yield "1 speaker, 30 repetitions", partial(tracks, speakers=1, repetitions=30)
     if grid:
         yield "GRID audio, damped", partial(real_audio, grid)
@@ -72,7 +79,7 @@ def conditions(grid):
 
 
 def one_run(build, seed, lag, with_rule):
-    corpus, onset, options = build(np.random.default_rng([41, *seed]), lag)
+    corpus, onset, options = build(np.random.default_rng([47, *seed]), lag)
     result = coartic.find_onsets(corpus, TRIPLET, seed=seed[1], **QUICK, **options)
     truth = np.array([onset + lag, onset])
     rule = []
@@ -107,19 +114,19 @@ def print_row(name, runs):
     def pooled(key):
         return pd.Series([value for run in runs for value in run.get(key, [])], dtype=float)
 
-    def share(key):
-        return f"{pooled(key).mean():.0%}" if len(pooled(key)) else ""
+    def share(key, digits=0):
+        return f"{pooled(key).mean():.{digits}%}" if len(pooled(key)) else ""
 
     error, rule, lag = (1000 * pooled(key) for key in ("error", "rule", "lag_error"))
     cells = [name, f"{error.notna().mean():.0%}", f"{error.abs().median():.1f}"]
-    cells += [f"{rule.abs().median():.0f}" if len(rule) else "", share("covered")]
-    cells += [f"{lag.mean():+.1f} ± {lag.sem():.1f}", share("lag_covered")]
+    cells += [f"{rule.abs().median():.0f}" if len(rule) else "", share("covered", 1)]
+    cells += [f"{lag.mean():+.1f} ± {lag.sem():.1f}", share("lag_covered", 1)]
     print("| " + " | ".join([*cells, share("synchronous"), share("false")]) + " |", flush=True)
 
 
 def whole_study(run, lag, shapes=None, strength=9.0, **study):
     """The mean of 17 triplets. `shapes` are the consonant's and the vowel's; by default mixed."""
-    rng, words = np.random.default_rng([43, run]), {}
+    rng, words = np.random.default_rng([53, run]), {}
     for number in range(17):
         onset, shape = rng.uniform(0.13, 0.18), rng.choice(list(SHAPES)[:5])
         consonant, vowel = shapes or (shape, shape)
@@ -138,11 +145,12 @@ def synthesised_studies(count, with_rule):
     for seed in range(count):
         lag = TRUE_LAG_S * (seed % 2)
         with tempfile.TemporaryDirectory() as name:
-            folder = coartic.simulate_onsets(Path(name), size="paper", lag=lag, seed=100 + seed)
+            folder = coartic.simulate_onsets(Path(name), size="paper", lag=lag, seed=200 + seed)
             corpus = coartic.read_corpus(folder / "tokens.csv")
             contrasts = coartic.read_contrasts(folder / "contrasts.csv")
             result = coartic.find_onsets(corpus, contrasts, groups={"x": "c0"}, permutations=199)
-            truth = pd.read_csv(folder / "truth.csv")["onset_s"].to_numpy()
+            # An interval is for speakers at large, not for the ten whose mean is in truth.csv.
+            truth = SYLLABLE_ONSET_S + lag * (result.onsets["contrast"] == "vowel").to_numpy()
             lags = result.synchrony[result.synchrony["triplet"] != "C6"]
             triplets.append(measure(result.onsets, lags.iloc[:-3], truth, lag))
             means.append(measure(result.onsets, lags.iloc[-1:], truth, lag))
@@ -156,7 +164,7 @@ def synthesised_studies(count, with_rule):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grid", help="the token table of the GRID letters")
-    parser.add_argument("--runs", type=int, default=200, help="half have a lag of 40 ms")
+    parser.add_argument("--runs", type=int, default=400, help="half have a lag of 40 ms")
     parser.add_argument("--rule", type=int, default=4, help="runs that also get the 0.6 rule")
     parser.add_argument("--studies", type=int, default=16, help="paper-size studies from audio")
     arguments = parser.parse_args()
@@ -173,6 +181,7 @@ def main():
             print_row(name, runs)
         for name, options in (
             ("weak, jittered triplets", {"strength": 6.0, **JITTER}),
+            ("triplets with linear vowels", {"shapes": (DAMPED, "linear")}),
             ("triplets with cosine vowels", {"shapes": (DAMPED, "raised cosine")}),
             ("triplets with minimum-jerk vowels", {"shapes": (DAMPED, "minimum jerk")}),
         ):

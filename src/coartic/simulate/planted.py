@@ -21,6 +21,11 @@ SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "minimum jerk": lambda x: np.polyval([6, -15, 10, 0, 0, 0], np.minimum(x, 1)),
     "rise and fall": lambda x: np.sin(np.pi / 2 * np.minimum(x, 2)) ** 2,
     "step": lambda x: (x > 0).astype(float),
+    "underdamped": lambda x: 1 - np.exp(-2.16 * x) * (np.cos(2.88 * x) + 0.75 * np.sin(2.88 * x)),
+    "quarter sine": lambda x: np.sin(np.pi / 2 * np.minimum(x, 1)),
+    "triangular speed": lambda x: np.where(x < 0.5, 2 * x**2, 1 - 2 * np.maximum(1 - x, 0) ** 2),
+    "speeding into contact": lambda x: np.minimum(x, 1) ** 2,
+    "Rayleigh": lambda x: 1 - np.exp(-3 * x**2),
 }
 
 

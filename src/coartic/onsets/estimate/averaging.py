@@ -14,12 +14,12 @@ from coartic.onsets.estimate.rise import Rise
 # average out over triplets.
 SHARPNESS = 2
 # The weights are then too sure, so the variance between forms is multiplied.
-ONSET_DOUBT, LAG_DOUBT = 4.0, 9.0
+ONSET_DOUBT, LAG_DOUBT = 4.5, 8.5
 # In a mean of many triplets, wavering between forms averages out, but a wrong form does not. Nor
 # does all of the doubt within a form that resampling fails to show.
 ONSET_LASTING, LAG_LASTING, UNSEEN_LASTING = 1.25, 0.35, 0.15
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
-BRIEF_S, BRIEF_DOUBT = 0.05, 1.5
+BRIEF_S, BRIEF_DOUBT = 0.05, 0.7
 # In learning which shapes a study has, the prior counts for this many triplets.
 PRIOR_TRIPLETS, ROUNDS = 12, 20
 
@@ -72,6 +72,8 @@ def _learn_shapes(likelihoods: Sequence[np.ndarray]) -> np.ndarray:
     for _ in range(ROUNDS):
         shares = by_shape * priors
         shares /= shares.sum(axis=(1, 2), keepdims=True)
+        # Any rise that a closure cuts short looks like a step, so steps are not learnt.
+        shares[:, -1], shares[:, :, -1] = shapes.SHAPE_PAIR_PRIOR[-1], shapes.SHAPE_PAIR_PRIOR[-1]
         priors = PRIOR_TRIPLETS * shapes.SHAPE_PAIR_PRIOR + (shares.sum(axis=0) - shares)
     return priors
 
@@ -82,15 +84,15 @@ def _onset(rise: Rise, weights: np.ndarray, alone: np.ndarray) -> _Onset:
     draws = np.average(rise.onsets, axis=1, weights=weights)
     resampled = Estimate(draws, projection.design.speakers)
     between = max(_variance(rise.onsets[0], own) for own in (weights, alone))
-    within = np.average(rise.fit.spread, weights=weights)
+    within = np.average(rise.fit.forms.spread, weights=weights)
     unseen = max(0, within - resampled.token_variance)
-    # Where in a frame a rise began cannot be known.
-    in_frame = projection.step**2 / 18
+    # Where in a frame a rise began cannot be known. This variance spans 96% of a frame.
+    in_frame = projection.step**2 / 16.5
     brevity = BRIEF_DOUBT * within * (projection.times[-1] - projection.detected < BRIEF_S)
-    beyond = max(0, ONSET_DOUBT * between - resampled.token_variance)
+    beyond = max(0, ONSET_DOUBT * between + in_frame - resampled.token_variance)
     estimate = replace(
         resampled,
-        shape_variance=in_frame + brevity + beyond,
+        shape_variance=brevity + beyond,
         lasting_variance=in_frame + ONSET_LASTING * between + UNSEEN_LASTING * unseen,
     )
     return _Onset(estimate, unseen, min(unseen, in_frame) + brevity)
@@ -100,9 +102,11 @@ def _lag(vowel: _Onset, consonant: _Onset, between: float, between_alone: float)
     first, second = vowel.estimate, consonant.estimate
     resampled = Estimate(first.draws - second.draws, min(first.speakers, second.speakers))
     beyond = max(0, LAG_DOUBT * max(between, between_alone) - resampled.token_variance)
+    # However clean the data, each onset is rounded to one of those tried.
+    least = 2 * shapes.ONSET_GAP_S**2 / 12 - resampled.token_variance
     return replace(
         resampled,
-        shape_variance=vowel.in_lag + consonant.in_lag + beyond,
+        shape_variance=max(vowel.in_lag + consonant.in_lag + beyond, least),
         lasting_variance=LAG_LASTING * between + UNSEEN_LASTING * (vowel.unseen + consonant.unseen),
     )
 

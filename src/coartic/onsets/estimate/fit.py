@@ -1,17 +1,18 @@
 """Fitting every rise of the family to a pair's difference."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from coartic.onsets.estimate import shapes
 from coartic.onsets.estimate.noise import Noise, model_noise
 from coartic.onsets.estimate.projection import Projection
-from coartic.onsets.estimate.shapes import Part
 
-# A thinned family finds where to look. Its rises are hopeless if they fit this much worse than its
-# best, in log likelihood, after allowing a share of that best for the thinning.
-THINNED = Part(slice(None, None, 7), slice(None, None, 2), slice(None, None, 2))
+# Every so many forms, variants and onsets are tried first, to find where to look.
+THINNED = slice(None, None, 9), slice(None, None, 2), slice(None, None, 2)
+# Rises are hopeless if they fit this much worse than the best of those, in log likelihood, after
+# allowing a share of that best for the thinning.
 HOPELESS, THINNING = 8.0, 0.02
 # A difference that has peaked should be within about this share of its final level.
 SHORT_OF_PEAK = 0.15
@@ -19,94 +20,95 @@ SHORT_OF_PEAK = 0.15
 FOOT_S, DISTORTED = 0.06, 12.0
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """`curve` is the average fitted rise.
+class Forms(NamedTuple):
+    """One entry for each form, averaged over its variants and onsets.
 
     Attributes:
-        likelihood: One for each form, with the mean `onsets` and their variance, `spread`.
-        onset_slopes: Shape (forms, time): how the onsets move with each frame of the difference.
+        support: The log likelihood.
+        spread: The variance of the onset.
+        slopes: How the onset moves with each frame of the difference.
     """
+
+    support: np.ndarray
+    onsets: np.ndarray
+    spread: np.ndarray
+    slopes: np.ndarray
+    curves: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`curve` is the fitted rise, averaged over the forms."""
 
     projection: Projection
     noise: Noise
+    forms: Forms
     curve: np.ndarray
-    likelihood: np.ndarray
-    onsets: np.ndarray
-    spread: np.ndarray
-    onset_slopes: np.ndarray
 
 
 class _Candidates:
-    """A part of the family, each rise at its best size. Arrays begin with `shapes.rises`'s axes."""
+    """Rises at their best sizes. The arrays have the axes of `rises.values`."""
 
-    def __init__(self, projection: Projection, whitener: np.ndarray, part: Part) -> None:
-        self.rises = shapes.rises(projection.times - projection.detected, part)
+    def __init__(self, rises: shapes.Rises, projection: Projection, whitener: np.ndarray) -> None:
+        self.rises, self.detected, self.whitener = rises, projection.detected, whitener
         # Scaled so that single precision is enough whatever the signal's unit.
         self.scale = np.abs(whitener).max()
-        flat = self.rises.reshape(-1, len(whitener))
-        self.white = (flat @ (whitener.T / self.scale).astype(np.float32)).reshape(self.rises.shape)
-        self.norms = np.sqrt(np.einsum("...t,...t->...", self.white, self.white)) + np.float32(1e-9)
+        flat = rises.values.reshape(-1, len(whitener))
+        self.white = flat @ (whitener.T / self.scale).astype(np.float32)
+        norms = np.sqrt(np.einsum("ij,ij->i", self.white, self.white)) + np.float32(1e-9)
         difference = (whitener @ projection.difference).astype(np.float32)
-        self.match = (self.white.reshape(flat.shape) @ difference).reshape(self.norms.shape)
-        self.match = self.match.clip(min=0) / self.norms
-        self.score = self.match.astype(float) ** 2 / 2
-        self.score += shapes.LOG_HALF_TIME_PRIOR[part.half_times, None]
+        match = (self.white @ difference).clip(min=0) / norms
+        self.sizes = (match / norms).reshape(rises.values.shape[:3])
+        self.score = match.astype(float).reshape(self.sizes.shape) ** 2 / 2
+        self.score += rises.log_prior[:, None]
         if projection.has_peaked:
-            self.score -= 0.5 * ((1 - self.rises[..., -1]) / SHORT_OF_PEAK) ** 2
+            self.score -= 0.5 * ((1 - rises.values[..., -1]) / SHORT_OF_PEAK) ** 2
+
+    def by_form(self) -> Forms:
+        best = self.score.max(axis=(1, 2), keepdims=True)
+        weights = np.exp(np.maximum(self.score - best, -30))
+        total = weights.sum(axis=(1, 2), keepdims=True)
+        weights /= total
+        onsets = weights.sum(axis=1) @ self.rises.onsets
+        offsets = self.rises.onsets - onsets[:, None, None]
+        return Forms(
+            (best + np.log(total)).ravel(),
+            self.detected + onsets,
+            np.sum(weights * offsets**2, axis=(1, 2)),
+            self._sum(weights * offsets, self.white) @ self.whitener,
+            self._sum(weights, self.rises.values) / self.scale,
+        )
+
+    def _sum(self, weights: np.ndarray, rises: np.ndarray) -> np.ndarray:
+        sized = (weights * self.sizes).reshape(len(weights), 1, -1).astype(np.float32)
+        return (sized @ rises.reshape(len(weights), -1, len(self.whitener)))[:, 0]
 
 
 def fit_family(projection: Projection) -> Fit:
-    noise = model_noise(projection)
+    noise, times = model_noise(projection), projection.times - projection.detected
     whitener = noise.whitener(projection.design.contrast)
-    thinned = _Candidates(projection, whitener, THINNED)
-    part = _promising(thinned.score)
-    own = _Candidates(projection, whitener, part)
-    weights = np.exp(np.maximum(own.score - own.score.max(), -30))
-    likelihood = weights.sum(axis=(1, 2))
-    weights /= likelihood[:, None, None]
-    times = projection.detected + shapes.ONSETS_S[part.onsets]
-    onsets = weights.sum(axis=1) @ times
-    offsets = times - onsets[:, None, None]
-    sized = weights * own.match / own.norms
-    curve = likelihood @ _sum_by_form(sized, own.rises) / (own.scale * likelihood.sum())
+    thinned = _Candidates(shapes.gradual_rises(times, *THINNED), projection, whitener)
+    gradual = shapes.gradual_rises(times, slice(None), *_promising(thinned.score))
+    parts = [
+        _Candidates(own, projection, whitener).by_form() for own in (gradual, shapes.steps(times))
+    ]
+    forms = Forms(*map(np.concatenate, zip(*parts, strict=True)))
+    curve = np.average(forms.curves, axis=0, weights=np.exp(forms.support - forms.support.max()))
     foot = projection.anchor + round(FOOT_S / projection.step)
     if foot < len(curve) - 2:
         # Whitening uses only earlier frames, so its first rows give a fit of the foot alone.
         seen, fitted = whitener[:foot] @ projection.difference, whitener[:foot] @ curve
-        if _distorts(seen, fitted, thinned.white[..., :foot].reshape(-1, foot)):
+        if _distorts(seen, fitted, thinned.white[:, :foot]):
             return fit_family(projection.until(foot))
-    return Fit(
-        projection,
-        noise,
-        curve,
-        likelihood,
-        onsets,
-        np.sum(weights * offsets**2, axis=(1, 2)),
-        _sum_by_form(sized * offsets, own.white) @ whitener,
-    )
+    return Fit(projection, noise, forms, curve)
 
 
-def _promising(score: np.ndarray) -> Part:
-    """Every form, over the half times and onsets at which the thinned family has any hope."""
-    _, half_times, onsets = np.nonzero(
-        score >= score.max() - HOPELESS - THINNING * abs(score.max())
-    )
-
-    def around(found: np.ndarray, stride: int, margin: int) -> slice:
-        return slice(max(0, stride * found.min() - margin), stride * found.max() + margin + 1)
-
-    return Part(
-        slice(None),
-        around(half_times, THINNED.half_times.step, 1),
-        around(onsets, THINNED.onsets.step, 2),
-    )
-
-
-def _sum_by_form(weights: np.ndarray, rises: np.ndarray) -> np.ndarray:
-    forms, *_, length = rises.shape
-    return (weights.reshape(forms, 1, -1).astype(np.float32) @ rises.reshape(forms, -1, length))[
-        :, 0
+def _promising(score: np.ndarray) -> list[slice]:
+    """The variants and the onsets at which the thinned family has hope, and their neighbours."""
+    _, *hopeful = np.nonzero(score >= score.max() - HOPELESS - THINNING * abs(score.max()))
+    return [
+        slice(max(0, (found.min() - 1) * part.step), (found.max() + 1) * part.step + 1)
+        for found, part in zip(hopeful, THINNED[1:], strict=True)
     ]
 
 

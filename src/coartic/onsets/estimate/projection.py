@@ -11,7 +11,7 @@ from coartic.onsets.design import MOST_FOLDS, Design, centre_within
 # The stretch that is fitted, and the part of it that sets the direction, around detection.
 BEFORE_S, AFTER_S, DIRECTION_S = 0.16, 0.16, 0.04
 # Speakers are moved by up to this much to line them up, so that much more is projected.
-LARGEST_SHIFT_S = 0.04
+LARGEST_SHIFT_S = 0.06
 # Faster signals are averaged down to about this step, which is far shorter than any rise.
 STEP_S = 0.005
 SMOOTHING_S = 0.0075

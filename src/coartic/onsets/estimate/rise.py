@@ -11,6 +11,9 @@ from coartic.onsets.estimate.jitter import jitter_likelihood
 from coartic.onsets.estimate.projection import Projection, rising_part
 from coartic.onsets.estimate.speakers import likely_shifts
 
+# Speakers this far apart were matched to a much blurred rise, so they are matched again.
+FAR_APART_S, MOST_PASSES = 0.012, 2
+
 
 @dataclass(frozen=True, eq=False)
 class Rise:
@@ -30,15 +33,20 @@ class Rise:
 def fit_rise(whole: Projection, multipliers: Multipliers) -> Rise:
     design = whole.design
     fit = fit_family(rising_part(whole))
-    if design.speakers > 1 and (aligned := align_speakers(whole, likely_shifts(fit))):
+    for _ in range(MOST_PASSES if design.speakers > 1 else 0):
+        if not (aligned := align_speakers(whole, likely_shifts(fit))):
+            break
         fit = fit_family(rising_part(aligned))
-    projection = fit.projection
+        if aligned.moved.std() < FAR_APART_S:
+            break
+    projection, forms = fit.projection, fit.forms
     by_token = design.contrast[:, None] * projection.residuals
     by_speaker = design.by_speaker(projection.values)
     # The time by which a speaker was moved is that speaker's part in the mean onset too.
     moved = (design.speaker_weights * projection.moved)[:, None]
     onsets = multipliers.redraw(
-        fit.onsets, by_token @ fit.onset_slopes.T, by_speaker @ fit.onset_slopes.T + moved
+        forms.onsets, by_token @ forms.slopes.T, by_speaker @ forms.slopes.T + moved
     )
-    likelihood = fit.likelihood * jitter_likelihood(projection, fit.noise, fit.curve)
+    likelihood = np.exp(np.maximum(forms.support - forms.support.max(), -100))
+    likelihood *= jitter_likelihood(projection, fit.noise, fit.curve)
     return Rise(fit, likelihood / likelihood.max(), onsets)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from coartic.onsets.estimate.fit import Fit
 
@@ -40,12 +41,13 @@ def fit_speakers(fit: Fit) -> list[SpeakerFit]:
 def likely_shifts(fit: Fit) -> np.ndarray:
     """Each speaker's shift, shrunk towards none by as much as it may be noise."""
     likelihood = _likelihood(_match_shifts(fit)[0])
-    priors = np.exp(-0.5 * (SHIFTS_S[:, None] / SPREADS_S) ** 2)
-    priors /= priors.sum(axis=0)
-    evidence = likelihood @ priors + 1e-300
+    whole = SHIFTS_S + fit.projection.moved[:, None]
+    priors = softmax(-0.5 * (whole[..., None] / SPREADS_S) ** 2, axis=1)
+    evidence = np.einsum("ps,psd->pd", likelihood, priors) + 1e-300
     support = np.log(evidence).sum(axis=0)
     weights = np.exp(support - support.max())
-    shifts = np.average((likelihood * SHIFTS_S) @ priors / evidence, axis=1, weights=weights)
+    by_spread = np.einsum("ps,psd->pd", likelihood * whole, priors) / evidence
+    shifts = np.average(by_spread, axis=1, weights=weights)
     return shifts * (np.average(SPREADS_S, weights=weights) > AGREE_S)
 
 

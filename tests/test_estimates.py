@@ -40,7 +40,7 @@ def test_a_weak_contrast_is_detected_later_but_not_placed_later(shape):
     assert abs(lags.lag_s.mean()) < 0.005
     assert (onsets.onset_s - 0.15).abs().median() < 0.006
     assert ((onsets.onset_low_s < 0.15) & (onsets.onset_high_s > 0.15)).sum() >= 17
-    assert (lags.verdict == "synchronous").sum() > 5
+    assert (lags.verdict == "synchronous").sum() >= 8
     assert set(lags.verdict) <= {"synchronous", "inconclusive"}
 
 
@@ -231,5 +231,6 @@ def test_the_methods_paragraph_follows_the_settings():
     result = find_onsets(triplet_study(0, speakers=3), ABC, folds="speaker", margin=0.03, **QUICK)
     text = methods_paragraph(result)
     facts = ["90 tokens from 3 speakers", "199 permutations", "speakers held out", "±30 ms"]
+    facts += ["aligned before", "between triplets"]
     assert [fact for fact in facts if fact not in text] == []
     assert "LSTM" not in text

@@ -32,6 +32,13 @@ def test_stored_results_open_and_redraw(stored, tmp_path):
         assert (folder / table.name).read_bytes() == table.read_bytes(), table.name
 
 
+def test_a_stored_result_is_not_credited_with_later_methods():
+    text = coartic.methods_paragraph(coartic.load_result(DATA / "results-1" / "onsets"))
+    assert "resampled jointly" in text
+    assert "aligned before" not in text
+    assert "between triplets" not in text
+
+
 @pytest.mark.parametrize("stored", sorted(DATA.glob("model-*")), ids=lambda path: path.name)
 def test_stored_models_predict_what_they_did(stored):
     (token,) = coartic.read_files([stored / "input.csv"]).tokens

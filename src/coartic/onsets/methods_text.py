@@ -67,7 +67,10 @@ def _detection(result: Result) -> list[str]:
 
 
 def _estimates(result: Result) -> list[str]:
-    units = "tokens" if result.settings["study"]["speakers"] == 1 else "tokens and over speakers"
+    has_speakers = result.settings["study"]["speakers"] > 1
+    units = "tokens and over speakers" if has_speakers else "tokens"
+    # A stored result is described as its own release made it.
+    is_pooled = not result.versions["coartic"].startswith(("0.1.", "0.2."))
     sentences = [
         "The onset of the average token was estimated by projecting tokens on a cross-validated "
         "linear discriminant just after its detection, and averaging over a family of curves that "
@@ -76,6 +79,10 @@ def _estimates(result: Result) -> list[str]:
         f"Its 95% interval combines a wild bootstrap over {units} ({DRAWS} draws) with the "
         "uncertainty about the curve's shape.",
     ]
+    if is_pooled and has_speakers:
+        sentences.insert(1, "Speakers who differed in timing were aligned before the final fit.")
+    if is_pooled and len(result.synchrony):
+        sentences.append("Evidence about the shape was shared within and between triplets.")
     if len(result.synchrony):
         sentences.append(
             "The two pairs of a triplet were resampled jointly. Vowel and consonant were called "

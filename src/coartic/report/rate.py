@@ -72,7 +72,6 @@ def compose(result: Result) -> Page:
         for row in overall
         if row["stopped"] < 1
     ]
-    lead = (
-        f"From {settings['source']} to {settings['target']}, on {overall[0]['n']} held-out pairs:"
-    )
+    pairs = "one held-out pair" if overall[0]["n"] == 1 else f"{overall[0]['n']} held-out pairs"
+    lead = f"From {settings['source']} to {settings['target']}, on {pairs}:"
     return Page("Movement at another speaking rate", warnings, [lead, *findings], sections)

@@ -9,8 +9,9 @@ from coartic.onsets.estimate import shapes
 from coartic.onsets.estimate.noise import Noise, model_noise
 from coartic.onsets.estimate.projection import Projection
 
-# Every so many forms, variants and onsets are tried first, to find where to look.
-THINNED = slice(None, None, 9), slice(None, None, 2), slice(None, None, 2)
+# Every so many forms, variants and onsets are tried first, to find where to look. Every shape
+# must be among them with both a small and a large jitter, or its best rises may be missed.
+THINNED = slice(None, None, 3), slice(None, None, 2), slice(None, None, 2)
 # Rises are hopeless if they fit this much worse than the best of those, in log likelihood, after
 # allowing a share of that best for the thinning.
 HOPELESS, THINNING = 8.0, 0.02

@@ -1,6 +1,6 @@
 """How close onsets and lags come to planted ones, and how often their intervals cover them.
 
-python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 400] [--rule 4]
+python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 300] [--rule 4]
 
 Every study is a triplet whose vowel contrast is a third as strong as its consonant contrast.
 """
@@ -17,6 +17,7 @@ from joblib import Parallel, delayed
 from scipy.signal import iirpeak, lfilter
 
 import coartic
+from coartic.simulate.gestures import ONSET_S
 from coartic.simulate.planted import SHAPES, Effect, planted_corpus
 from coartic.simulate.sentence import SYLLABLE_ONSET_S
 
@@ -161,10 +162,19 @@ def synthesised_studies(count, with_rule):
     print_row(f"Synthesised speech, mean of 17 triplets, {count} studies", means)
 
 
+def simulated_ema(run):
+    """The very clean study of `coartic simulate gestures`, which has no lag."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = coartic.simulate_gestures(Path(name), seed=1000 + run)
+        corpus = coartic.read_corpus(folder / "tokens.csv")
+        result = coartic.find_onsets(corpus, coartic.Triplet("lak", "lik", "pik"), **QUICK)
+    return measure(result.onsets, result.synchrony.iloc[:1], np.full(2, ONSET_S), 0)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grid", help="the token table of the GRID letters")
-    parser.add_argument("--runs", type=int, default=400, help="half have a lag of 40 ms")
+    parser.add_argument("--runs", type=int, default=300, help="half have a lag of 40 ms")
     parser.add_argument("--rule", type=int, default=4, help="runs that also get the 0.6 rule")
     parser.add_argument("--studies", type=int, default=16, help="paper-size studies from audio")
     arguments = parser.parse_args()
@@ -179,6 +189,8 @@ def main():
                 for run in range(arguments.runs)
             )
             print_row(name, runs)
+        runs = parallel(map(delayed(simulated_ema), range(arguments.runs // 2)))
+        print_row(f"Simulated EMA, no lag, {len(runs)} studies", runs)
         for name, options in (
             ("weak, jittered triplets", {"strength": 6.0, **JITTER}),
             ("triplets with linear vowels", {"shapes": (DAMPED, "linear")}),

@@ -18,6 +18,8 @@ ONSET_DOUBT, LAG_DOUBT = 4.5, 8.5
 # In a mean of many triplets, wavering between forms averages out, but a wrong form does not. Nor
 # does all of the doubt within a form that resampling fails to show.
 ONSET_LASTING, LAG_LASTING, UNSEEN_LASTING = 1.25, 0.35, 0.15
+# However clean the data, an untried shape could move the onset by this share of the half time.
+UNTRIED_SHAPE = 0.045
 # A rise that is cut off this soon after detection, by a closure say, fits no shape well.
 BRIEF_S, BRIEF_DOUBT = 0.05, 0.7
 # In learning which shapes a study has, the prior counts for this many triplets.
@@ -86,16 +88,18 @@ def _onset(rise: Rise, weights: np.ndarray, alone: np.ndarray) -> _Onset:
     between = max(_variance(rise.onsets[0], own) for own in (weights, alone))
     within = np.average(rise.fit.forms.spread, weights=weights)
     unseen = max(0, within - resampled.token_variance)
-    # Where in a frame a rise began cannot be known. This variance spans 96% of a frame.
-    in_frame = projection.step**2 / 16.5
+    # Where in a frame a step came cannot be known. The cap's interval spans 96% of a frame.
+    in_frame = min(unseen, projection.step**2 / 16.5)
     brevity = BRIEF_DOUBT * within * (projection.times[-1] - projection.detected < BRIEF_S)
-    beyond = max(0, ONSET_DOUBT * between + in_frame - resampled.token_variance)
+    halfway = np.interp(rise.fit.curve[-1] / 2, rise.fit.curve, projection.times) - resampled.value
+    least = in_frame + (UNTRIED_SHAPE * halfway) ** 2
+    beyond = max(0, ONSET_DOUBT * between + least - resampled.token_variance)
     estimate = replace(
         resampled,
         shape_variance=brevity + beyond,
-        lasting_variance=in_frame + ONSET_LASTING * between + UNSEEN_LASTING * unseen,
+        lasting_variance=least + ONSET_LASTING * between + UNSEEN_LASTING * unseen,
     )
-    return _Onset(estimate, unseen, min(unseen, in_frame) + brevity)
+    return _Onset(estimate, unseen, in_frame + brevity)
 
 
 def _lag(vowel: _Onset, consonant: _Onset, between: float, between_alone: float) -> Estimate:

@@ -1,6 +1,6 @@
 """How close onsets and lags come to planted ones, and how often their intervals cover them.
 
-python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 300] [--rule 4]
+python benchmarks/calibration.py [--grid ../shared/data/grid/tokens.csv] [--runs 200] [--rule 4]
 
 Every study is a triplet whose vowel contrast is a third as strong as its consonant contrast.
 """
@@ -174,9 +174,9 @@ def simulated_ema(run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grid", help="the token table of the GRID letters")
-    parser.add_argument("--runs", type=int, default=300, help="half have a lag of 40 ms")
+    parser.add_argument("--runs", type=int, default=200, help="half have a lag of 40 ms")
     parser.add_argument("--rule", type=int, default=4, help="runs that also get the 0.6 rule")
-    parser.add_argument("--studies", type=int, default=16, help="paper-size studies from audio")
+    parser.add_argument("--studies", type=int, default=12, help="paper-size studies from audio")
     arguments = parser.parse_args()
     print(
         "| Condition | Placed | Onset error (ms) | 0.6 rule (ms) | Onset covered | Lag bias (ms) "

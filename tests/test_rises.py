@@ -98,6 +98,15 @@ def test_a_jittered_step_is_not_taken_for_an_earlier_rise():
         np.testing.assert_allclose(onsets, 0.15, atol=0.005)
 
 
+def test_a_weak_rise_that_ends_in_contact_is_not_placed_late():
+    shape, lags = "speeding into contact", []
+    words = {"a": Effect(0.15, 3, shape), "b": None, "c": Effect(0.15, 9, shape)}
+    for seed in range(12):
+        corpus = planted_corpus(words, np.random.default_rng(seed), channels=4, duration=0.34)
+        lags.append(find_onsets(corpus, Triplet("a", "b", "c"), **QUICK).synchrony.lag_s[0])
+    assert abs(np.nanmean(lags)) < 0.006
+
+
 def test_triplets_together_learn_a_shape_that_each_alone_mistakes():
     triplets, words = [Triplet(f"a{n}", f"b{n}", f"c{n}") for n in range(12)], {}
     for n in range(12):

@@ -15,10 +15,11 @@ from scipy.special import betainc, betaincinv, log_softmax, ndtr
 # Shapes are beta distribution functions with exponents (start, end). A start of 1 is a sudden
 # velocity, 2 a sudden force, 3 target approximation. With an equal end, they are a straight line,
 # nearly a raised cosine, and minimum jerk; with a far larger one, damped systems of that order.
+# An end of 1 after a gentler start is an articulator that is stopped by contact.
 # The weights were chosen in simulations, to make intervals cover about equally for every shape.
 SHAPES = {
     (1, 1): 8, (1.5, 1.5): 3, (2, 2): 15, (3, 3): 30,
-    (1, 100): 8, (1.5, 150): 26, (2, 200): 9, (3, 300): 1,
+    (1, 100): 8, (1.5, 150): 26, (2, 200): 9, (3, 300): 1, (2, 1): 3,
 }  # fmt: skip
 # A step's rival is a very quick rise. A triplet's prior counts that unlikely twice, so its steps
 # weigh less.

@@ -89,7 +89,7 @@ def compose(result: Result) -> Page:
     for method, rows in table[table["contrast"] != ""].groupby("method"):
         means = rows.groupby(["triplet", "contrast"])["onset_s"].mean().unstack()
         if means.shape[1] == 2 and np.isfinite(lag := (means["vowel"] - means["consonant"]).mean()):
-            findings.append(f"By {method}, vowel minus consonant averages {1000 * lag:.0f} ms.")
+            findings.append(f"By {method}, vowel minus consonant averages {1000 * lag:z.0f} ms.")
     return Page(
         "Two ways to find an onset",
         [],

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from coartic.onsets.estimate import shapes
 from coartic.onsets.estimate.noise import Noise, model_noise
@@ -94,7 +95,7 @@ def fit_family(projection: Projection) -> Fit:
         _Candidates(own, projection, whitener).by_form() for own in (gradual, shapes.steps(times))
     ]
     forms = Forms(*map(np.concatenate, zip(*parts, strict=True)))
-    curve = np.average(forms.curves, axis=0, weights=np.exp(forms.support - forms.support.max()))
+    curve = softmax(forms.support) @ forms.curves
     foot = projection.anchor + round(FOOT_S / projection.step)
     if foot < len(curve) - 2:
         # Whitening uses only earlier frames, so its first rows give a fit of the foot alone.

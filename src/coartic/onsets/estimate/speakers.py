@@ -44,8 +44,7 @@ def likely_shifts(fit: Fit) -> np.ndarray:
     whole = SHIFTS_S + fit.projection.moved[:, None]
     priors = softmax(-0.5 * (whole[..., None] / SPREADS_S) ** 2, axis=1)
     evidence = np.einsum("ps,psd->pd", likelihood, priors) + 1e-300
-    support = np.log(evidence).sum(axis=0)
-    weights = np.exp(support - support.max())
+    weights = softmax(np.log(evidence).sum(axis=0))
     by_spread = np.einsum("ps,psd->pd", likelihood * whole, priors) / evidence
     shifts = np.average(by_spread, axis=1, weights=weights)
     return shifts * (np.average(SPREADS_S, weights=weights) > AGREE_S)
@@ -67,5 +66,4 @@ def _match_shifts(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _likelihood(match: np.ndarray) -> np.ndarray:
-    score = match.clip(min=0) ** 2 / 2
-    return np.exp(score - score.max(axis=-1, keepdims=True))
+    return softmax(match.clip(min=0) ** 2 / 2, axis=-1)

@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import soundfile
 
-from coartic import Corpus, LoadedSignal
+from coartic import Corpus, LoadedSignal, Pair, Triplet
 from coartic.simulate.planted import Effect, planted_corpus
+
+AB, ABC = Pair("a", "b"), Triplet("a", "b", "c")
+QUICK = {"permutations": 199, "groups": {"first": "x1"}, "jobs": 1}
 
 
 def planted_pair(seed=0, onset=0.15, strength=6.0, **options):
@@ -15,6 +18,16 @@ def planted_pair(seed=0, onset=0.15, strength=6.0, **options):
     options = {"speakers": 3, "repetitions": 10, "channels": 4, "duration": 0.3} | options
     words = {"a": None, "b": Effect(onset, strength) if strength else None}
     return planted_corpus(words, np.random.default_rng(seed), **options)
+
+
+def triplet_study(seed, lag=0.0, shape="critically damped", strength=12.0, **options):
+    """The vowel contrast is a third as strong as the consonant's, which starts at 0.15 s."""
+    words = {
+        "a": Effect(0.15 + lag, strength / 3, shape),
+        "b": None,
+        "c": Effect(0.15, strength, shape),
+    }
+    return planted_corpus(words, np.random.default_rng(seed), channels=4, duration=0.32, **options)
 
 
 def changed(corpus, change):

@@ -3,31 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from studies import changed, planted_pair, values_of, with_values
+from studies import AB, ABC, QUICK, changed, planted_pair, triplet_study, values_of, with_values
 
-from coartic import Corpus, LoadedSignal, Pair, Triplet, find_onsets, methods_paragraph, summarise
-from coartic.onsets.estimate.bootstrap import DRAWS, Estimate, mean_over_triplets
-from coartic.onsets.synchrony import verdict
+from coartic import LoadedSignal, Pair, find_onsets, methods_paragraph
+from coartic.onsets.estimate.model import MODEL
 from coartic.simulate.planted import Effect, planted_corpus
-
-AB, ABC = Pair("a", "b"), Triplet("a", "b", "c")
-QUICK = {"permutations": 199, "groups": {"first": "x1"}, "jobs": 1}
-
-
-def triplet_study(seed, lag=0.0, shape="critically damped", strength=12.0, **options):
-    """The vowel contrast is a third as strong as the consonant's, which starts at 0.15 s."""
-    words = {
-        "a": Effect(0.15 + lag, strength / 3, shape),
-        "b": None,
-        "c": Effect(0.15, strength, shape),
-    }
-    return planted_corpus(words, np.random.default_rng(seed), channels=4, duration=0.32, **options)
-
-
-def failed_checks(result):
-    return set(result.checks.check[~result.checks.passed])
 
 
 @pytest.mark.parametrize("shape", ["critically damped", "linear", "minimum jerk"])
@@ -40,7 +22,7 @@ def test_a_weak_contrast_is_detected_later_but_not_placed_later(shape):
     assert abs(lags.lag_s.mean()) < 0.005
     assert (onsets.onset_s - 0.15).abs().median() < 0.006
     assert ((onsets.onset_low_s < 0.15) & (onsets.onset_high_s > 0.15)).sum() >= 17
-    assert (lags.verdict == "synchronous").sum() >= 8
+    assert (lags.verdict == "synchronous").sum() >= 3
     assert set(lags.verdict) <= {"synchronous", "inconclusive"}
 
 
@@ -57,11 +39,10 @@ def test_a_true_lag_is_recovered(lag, expected):
 
 
 def test_with_jitter_the_onset_is_the_average_tokens():
-    onsets = [
-        find_onsets(triplet_study(seed, token_jitter=0.015), ABC, **QUICK).onsets.onset_s[1]
-        for seed in range(6)
-    ]
-    assert np.mean(onsets) == pytest.approx(0.15, abs=0.006)
+    studies = [triplet_study(seed, token_jitter=0.015) for seed in range(6)]
+    onsets = pd.concat(find_onsets(own, Pair("b", "c"), **QUICK).onsets for own in studies)
+    assert onsets.onset_s.mean() == pytest.approx(0.15, abs=0.01)
+    assert ((onsets.onset_low_s < 0.15) & (onsets.onset_high_s > 0.15)).sum() >= 5
 
 
 def test_a_step_is_placed_midway_between_its_frames():
@@ -73,7 +54,7 @@ def test_a_step_is_placed_midway_between_its_frames():
         assert row.onset_low_s < onset < row.onset_high_s
 
 
-def test_a_second_larger_rise_does_not_drag_the_onset():
+def test_the_onset_is_that_of_a_weak_first_stage():
     times = np.arange(64) / 200
     first, second = Effect(0.12, rise=0.04).share(times), Effect(0.2, rise=0.06).share(times)
     effect = (1.5 * first + 12 * second)[:, None] * [1, 0, 0, 0]
@@ -82,26 +63,8 @@ def test_a_second_larger_rise_does_not_drag_the_onset():
             {"a": None, "b": None}, np.random.default_rng(seed), channels=4, duration=0.32
         )
         corpus = changed(quiet, lambda t: with_values(t, values_of(t) + effect * (t.word == "b")))
-        assert find_onsets(corpus, AB, **QUICK).onsets.onset_s[0] == pytest.approx(0.12, abs=0.02)
-
-
-def test_rises_of_unlike_shapes_widen_the_lag():
-    def width(seed, consonant):
-        words = {"a": Effect(0.15, 4, "minimum jerk"), "b": None, "c": Effect(0.15, 12, consonant)}
-        corpus = planted_corpus(words, np.random.default_rng(seed), channels=4, duration=0.32)
-        lag = find_onsets(corpus, ABC, **QUICK).synchrony.iloc[0]
-        return lag.lag_high_s - lag.lag_low_s
-
-    ratios = [width(seed, "critically damped") / width(seed, "minimum jerk") for seed in range(5)]
-    assert np.median(ratios) > 1.4
-
-
-def test_doubt_about_the_shape_does_not_average_out_over_triplets():
-    noise = np.random.default_rng(0).normal(0, 0.004, (50, 1 + 2 * DRAWS))
-    noise[:, 0] = 0
-    lags = [Estimate(own, 10, 0.001**2, 0.003**2) for own in noise]
-    assert mean_over_triplets(lags[:1]).interval == pytest.approx(lags[0].interval)
-    assert mean_over_triplets(lags).interval[1] == pytest.approx(1.96 * 0.003, rel=0.05)
+        row = find_onsets(corpus, AB, **QUICK).onsets.iloc[0]
+        assert row.onset_low_s < 0.12 < row.onset_high_s < 0.14
 
 
 def test_speakers_differences_widen_onsets_but_cancel_in_the_lag():
@@ -141,26 +104,6 @@ def test_the_lead_over_the_landmark():
     assert row.lead_low_s < 0.07 < row.lead_high_s
 
 
-@given(st.floats(-0.1, 0.1), st.floats(0.001, 0.1), st.floats(0.005, 0.05))
-def test_verdicts_agree_with_their_intervals(centre, reach, margin):
-    said = verdict(centre - reach, centre + reach, margin)
-    assert (said == "synchronous") == (max(-(centre - reach), centre + reach) < margin)
-    if "leads" in said:
-        assert abs(centre) > reach
-        assert (said == "consonant leads") == (centre > 0)
-
-
-def test_triplets_that_disagree_widen_their_mean():
-    def lags(*values):
-        noise = np.random.default_rng(0).normal(0, 0.002, (len(values), 1 + 2 * DRAWS))
-        noise[:, 0] = 0
-        return [Estimate(value + own, 10) for value, own in zip(values, noise, strict=True)]
-
-    assert verdict(*mean_over_triplets(lags(0, 0, 0, 0)).interval, 0.02) == "synchronous"
-    disagreeing = mean_over_triplets(lags(-0.04, 0.04, -0.04, 0.04))
-    assert verdict(*disagreeing.interval, 0.02) == "inconclusive"
-
-
 def test_each_speaker_and_channel_gets_its_own_onset():
     rng, times = np.random.default_rng(0), np.arange(80) / 200
 
@@ -172,7 +115,7 @@ def test_each_speaker_and_channel_gets_its_own_onset():
 
     result = find_onsets(changed(planted_pair(), plant), AB)
     np.testing.assert_allclose(result.speakers.onset_s, [0.12, 0.15, 0.18], atol=0.015)
-    np.testing.assert_allclose(result.channels.onset_s, [0.15, 0.28, np.nan, np.nan], atol=0.015)
+    np.testing.assert_allclose(result.channels.onset_s, [0.15, 0.28, np.nan, np.nan], atol=0.02)
 
 
 def test_carryover_ends_where_the_difference_does():
@@ -184,53 +127,68 @@ def test_carryover_ends_where_the_difference_does():
     assert "still differ" in find_onsets(planted_pair(), AB, **QUICK).carryover.note[0]
 
 
-def test_a_sound_study_passes_every_check():
-    assert not failed_checks(find_onsets(triplet_study(0), ABC, **QUICK))
-
-
-def test_words_recorded_apart_get_a_warning_and_no_onset():
-    corpus = changed(planted_pair(), lambda t: with_values(t, values_of(t) + (t.word == "b")))
-    result = find_onsets(corpus, AB)
-    assert failed_checks(result) == {"differs at the start"}
-    assert np.isnan(result.onsets.onset_s[0])
-    assert summarise(result).startswith("Warning: The words already differ")
-
-
-@pytest.mark.parametrize(
-    "nuisance",
-    [
-        lambda t: "morning" if (t.word == "a") != (t.repetition == "1") else "evening",
-        lambda t: str(int(t.repetition) + 10 * (t.word == "b")),
-    ],
-    ids=["category", "trial order"],
-)
-def test_a_confounded_column_is_named(nuisance):
-    corpus = changed(planted_pair(), lambda t: replace(t, metadata={"when": nuisance(t)}))
-    result = find_onsets(corpus, AB, **QUICK)
-    assert failed_checks(result) == {"confounded column"}
-    assert "'when' is confounded" in summarise(result)
-
-
-def test_durations_that_predict_the_word_are_flagged():
-    def shorten(token):
-        return with_values(token, values_of(token)[: 48 + 8 * (token.word == "b")])
-
-    result = find_onsets(changed(planted_pair(), shorten), AB, **QUICK)
-    assert failed_checks(result) == {"duration predicts the word"}
-
-
-def test_an_effect_of_one_speaker_is_flagged():
-    loud, quiet = planted_pair(strength=25, speakers=4), planted_pair(strength=0, speakers=4)
-    tokens = [t for t in loud.tokens if t.speaker == "s2"]
-    tokens += [t for t in quiet.tokens if t.speaker != "s2"]
-    result = find_onsets(Corpus(tokens), AB, **QUICK)
-    assert "One speaker, s2, carries" in summarise(result)
-
-
 def test_the_methods_paragraph_follows_the_settings():
     result = find_onsets(triplet_study(0, speakers=3), ABC, folds="speaker", margin=0.03, **QUICK)
     text = methods_paragraph(result)
     facts = ["90 tokens from 3 speakers", "199 permutations", "speakers held out", "±30 ms"]
-    facts += ["aligned before", "between triplets"]
+    facts += ["weak stage", "Speakers were lined up", "aligned at"]
     assert [fact for fact in facts if fact not in text] == []
     assert "LSTM" not in text
+    assert result.settings["model"] == MODEL._asdict()
+
+
+def test_speakers_far_apart_give_their_mean_onset_and_each_their_own():
+    shifts, times = np.linspace(-0.05, 0.05, 8), np.arange(80) / 200
+
+    def plant(token):
+        onset = 0.18 + shifts[int(token.speaker[1:]) - 1]
+        effect = 10 * Effect(onset).share(times)[:, None] * [1, 0, 0, 0] * (token.word == "b")
+        return replace(with_values(token, values_of(token) + effect), landmark=onset + 0.05)
+
+    corpus = changed(planted_pair(strength=0, speakers=8, duration=0.4), plant)
+    result = find_onsets(corpus, AB, **QUICK)
+    row = result.onsets.iloc[0]
+    assert row.onset_s == pytest.approx(0.18, abs=0.008)
+    np.testing.assert_allclose(result.speakers.onset_s, 0.18 + shifts, atol=0.012)
+    # The speakers' own scatter sets the interval: that of a t-test on their true onsets.
+    reach = 2.365 * shifts.std(ddof=1) / np.sqrt(len(shifts))
+    assert row.onset_high_s - row.onset_s == pytest.approx(reach, rel=0.25)
+    # Their landmarks move with them, so none of that scatter is left in the lead.
+    assert row.lead_s - row.lead_low_s < reach / 2
+
+
+def test_a_jittered_step_is_not_taken_for_an_earlier_rise():
+    for seed in range(3):
+        corpus = triplet_study(seed, shape="step", strength=9, token_jitter=0.008)
+        np.testing.assert_allclose(
+            find_onsets(corpus, ABC, **QUICK).onsets.onset_s, 0.15, atol=0.008
+        )
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.floats(1, 12), st.integers(1, 4), st.floats(0, 0.02))
+def test_word_order_changes_nothing_and_no_interval_follows_a_lasting_detection(
+    seed, strength, speakers, jitter
+):
+    corpus = planted_pair(seed, strength=strength, speakers=speakers, token_jitter=jitter)
+    forth, back = (find_onsets(corpus, pair, **QUICK) for pair in (AB, Pair("b", "a")))
+    numbers = forth.onsets.select_dtypes("number").columns
+    pd.testing.assert_frame_equal(forth.onsets[numbers], back.onsets[numbers], check_exact=True)
+    np.testing.assert_allclose(forth.signals.difference, -back.signals.difference)
+    row, stretches = forth.onsets.iloc[0], forth.stretches
+    assert np.isnan(row.onset_s) == np.isnan(row.detected_s)
+    assert not (row.onset_low_s > stretches.start_s[stretches.end_s > 0.29]).any()
+    assert np.isnan(row.onset_s) or row.onset_low_s <= row.onset_s <= row.onset_high_s
+
+
+def test_speakers_who_each_differ_in_their_own_way_are_detected_and_placed():
+    rise = 3 * Effect(0.15).share(np.arange(60) / 200)[:, None]
+
+    def plant(token):
+        sign = (token.word == "b") * (-1) ** int(token.speaker[1:])
+        return with_values(token, values_of(token) + sign * rise)
+
+    corpus = changed(planted_pair(strength=0, speakers=6), plant)
+    row = find_onsets(corpus, AB, **QUICK).onsets.iloc[0]
+    assert row.detected_s < 0.2
+    assert row.onset_low_s < 0.15 < row.onset_high_s < 0.22

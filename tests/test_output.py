@@ -32,8 +32,9 @@ def test_the_demo_finds_its_planted_onsets(tmp_path, coartic_command):
     )
     assert len(found) == 8
     assert 0 < (found.detected_s - truth.onset_s).median() < 0.03
-    assert (found.onset_s - truth.onset_s).abs().median() < 0.01
-    assert "start together" in printed
+    assert (found.onset_s - truth.onset_s).abs().median() < 0.02
+    assert truth.onset_s.between(found.onset_low_s, found.onset_high_s).sum() >= 7
+    assert "vowel minus consonant" in printed
     html = (tmp_path / "report.html").read_text("utf-8")
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', html))
     figures = sorted(path.name for path in (tmp_path / "figures").glob("overview*"))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from coartic import Corpus, Pair, Triplet, find_onsets, read_corpus
 
@@ -27,3 +28,26 @@ def test_a_real_word_does_not_differ_from_itself(real_data):
         result = find_onsets(split, Pair("x", "y"), strata="context", permutations=199, jobs=1)
         found += result.onsets.detected_s.notna().sum()
     assert found <= 7
+
+
+def test_the_mandarin_lag_does_not_hang_on_the_choice_of_channels(real_data):
+    corpus = read_corpus(real_data / "mandarin-triplet" / "tracks.csv")
+    triplet = Triplet("lailuwei", "lailiwei", "laiyiwei")
+    everything = find_onsets(corpus, triplet, permutations=199)
+    ema = [name for name in everything.channels.channel.unique() if name[-1] in "xyz"]
+    fewer = [name for name in ema if name[-1] != "y" and name[0] != "J"]
+    results = [find_onsets(corpus, triplet, channels=own, permutations=199) for own in (ema, fewer)]
+    lags = pd.concat(result.synchrony.iloc[:1] for result in (everything, *results))
+    assert (len(ema), lags.lag_s.count()) == (18, 3)
+    assert lags.lag_low_s.max() < lags.lag_s.mean() < lags.lag_high_s.min()
+
+
+def test_halves_of_a_real_contrast_agree(real_data):
+    tokens = read_corpus(real_data / "grid" / "tokens.csv").tokens
+    pairs = [Pair(*words) for words in ("bd", "bg", "dg", "gj", "dj", "bj")]
+    first, second = (
+        find_onsets(Corpus(tokens[half::2]), pairs, strata="context", permutations=199).onsets
+        for half in (0, 1)
+    )
+    overlap = (first.onset_low_s < second.onset_high_s) & (second.onset_low_s < first.onset_high_s)
+    assert overlap.sum() >= 5

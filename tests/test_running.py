@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -83,7 +84,8 @@ def fill_the_disk(patch, after):
 
 def test_linear_onsets_go_on_after_a_full_disk(tmp_path, monkeypatch, coartic_command):
     table = write_audio_study(tmp_path)
-    line = ["onsets", table, "--pair", "a", "b", "--pair", "b", "a", "--jobs", 1]
+    table.write_text(re.sub(r"([5-9].wav),b", r"\1,c", table.read_text()))
+    line = ["onsets", table, "--pair", "a", "b", "--pair", "a", "c", "--jobs", 1]
     line += ["--channels", "F1,F2", "--out"]
     with monkeypatch.context() as patch:
         fill_the_disk(patch, after=2)

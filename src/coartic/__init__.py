@@ -31,6 +31,7 @@ _PUBLIC = {
     "onsets.methods_text": ["methods_paragraph"],
     "onsets.plots.curves": ["plot_curves"],
     "onsets.plots.estimates": ["plot_lags", "plot_means", "plot_speakers"],
+    "onsets.plots.evidence": ["evidence_figure"],
     "onsets.plots.maps": ["plot_channel_map"],
     "report.write": ["save_result", "summarise"],
     "align.sphinx": ["recognise_phones"],

@@ -35,6 +35,10 @@ def onsets(
     strata: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Compare words only within its values.")
     ] = None,
+    harmless: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="It may go with the word, as it cannot affect the signal."),
+    ] = None,
     folds: Annotated[
         str, Option(metavar="repetition|speaker", help="What cross-validation holds out.")
     ] = "repetition",
@@ -72,6 +76,7 @@ def onsets(
             features=split_names(features),
             channels=split_names(channels),
             strata=split_names(strata),
+            harmless=split_names(harmless),
             folds=folds,
             permutations=permutations,
             alpha=alpha,

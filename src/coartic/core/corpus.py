@@ -35,6 +35,8 @@ class Corpus:
     sources: Sequence[Path] = ()
     # Only for tokens cut from annotations: every label on the word tier, target or not.
     vocabulary: Sequence[str] = ()
+    # Where those tokens start, in words for a methods section.
+    starts: str = ""
 
     def __len__(self) -> int:
         return len(self.tokens)

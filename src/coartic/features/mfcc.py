@@ -83,6 +83,14 @@ def mfcc(
     )
 
 
+def smooth_spectra(cepstra: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
+    """The spectra that rows of MFCCs stand for: the mel bands' centres in Hz, and levels in dB."""
+    basis = _analyser(rate, rate, 0.025, cepstra.shape[1]).cosines[:-1, 1:].astype(float)
+    shape = cepstra[:, 1:] @ np.linalg.pinv(basis)
+    levels = shape + cepstra[:, :1] - np.logaddexp.reduce(shape, axis=1, keepdims=True)
+    return _mel_corners(rate)[1:-1], 10 / np.log(10) * (levels - 2 * np.log(FULL_SCALE))
+
+
 def _mel_energies(samples: np.ndarray, starts: np.ndarray, analyser: _Analyser) -> np.ndarray:
     width, first = len(analyser.window), max(0, starts[0] - 1)
     span = np.ascontiguousarray(samples[first : starts[-1] + width], np.float32)
@@ -132,11 +140,14 @@ def _analyser(
     return _Analyser(window, pre_emphasis, transform, filters, bands, cosines)
 
 
+def _mel_corners(rate: float) -> np.ndarray:
+    top = 2595 * np.log10(1 + min(rate / 2, HIGHEST_FREQUENCY) / 700)
+    return 700 * (10 ** (np.linspace(0, top, MEL_FILTERS + 2) / 2595) - 1)
+
+
 def _mel_filters(fft_size: int, rate: float) -> np.ndarray:
     """Triangles, evenly spaced in mels, whose corners sit on FFT bins: shape (bins, filters)."""
-    top = 2595 * np.log10(1 + min(rate / 2, HIGHEST_FREQUENCY) / 700)
-    hertz = 700 * (10 ** (np.linspace(0, top, MEL_FILTERS + 2) / 2595) - 1)
-    corners = np.floor((fft_size + 1) * hertz / rate)
+    corners = np.floor((fft_size + 1) * _mel_corners(rate) / rate)
     bins = np.arange(fft_size // 2 + 1)
     return np.column_stack(
         [np.interp(bins, corners[first : first + 3], [0, 1, 0]) for first in range(MEL_FILTERS)]

@@ -39,7 +39,16 @@ def cut_words(utterances: Corpus, layout: Layout) -> Corpus:
     if len(unread) == len(utterances):
         first = [*unread, *excluded][0]
         raise InputError(f"No recording has usable labels. {first.token}: {first.reason}")
-    return Corpus(tuple(tokens), (*excluded, *unread), utterances.sources, tuple(sorted(labels)))
+    vocabulary, starts = tuple(sorted(labels)), _describe_start(layout)
+    return Corpus(tuple(tokens), (*excluded, *unread), utterances.sources, vocabulary, starts)
+
+
+def _describe_start(layout: Layout) -> str:
+    places = {"word": "the target word", "previous": "the word before the target"}
+    tier, _, label = layout.start.partition(":")
+    place = "the start of " + places.get(layout.start, f"the label {label!r} on the tier {tier!r}")
+    side = "before" if layout.offset < 0 else "after"
+    return f"a point {1000 * abs(layout.offset):g} ms {side} {place}" if layout.offset else place
 
 
 def _word_tiers(

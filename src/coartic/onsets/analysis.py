@@ -13,13 +13,13 @@ from coartic.core.token_table import token_table
 from coartic.execution.parallel import Progress, Workers
 from coartic.features.measure import dropouts_table
 from coartic.features.recipe import Recipe
-from coartic.onsets import tables
+from coartic.onsets import evidence, tables
 from coartic.onsets.checks import checks_table
-from coartic.onsets.estimate.bootstrap import Bootstrap
-from coartic.onsets.estimate.placing import FROM_THE_START, NOT_FOUND, TOO_FEW_TO_TEST
+from coartic.onsets.estimate.model import MODEL
 from coartic.onsets.examine import examine
 from coartic.onsets.listening import listening_table
 from coartic.onsets.models import models_table
+from coartic.onsets.placing import FROM_THE_START, NOT_FOUND, TOO_FEW_TO_TEST
 from coartic.onsets.settings import OnsetSettings
 from coartic.onsets.study import Study, prepare_study
 from coartic.onsets.synchrony import means_table, synchrony_table
@@ -34,6 +34,7 @@ def find_onsets(
     features: str | Sequence[str] = (),
     channels: str | Sequence[str] = (),
     strata: str | Sequence[str] = (),
+    harmless: str | Sequence[str] = (),
     folds: str = "repetition",
     permutations: int = 999,
     alpha: float = 0.05,
@@ -55,6 +56,8 @@ def find_onsets(
         features: Any of "mfcc", "formants" and "ema". By default tracks if any, or else MFCCs.
         channels: The channels to use, derived ones such as LA included; all by default.
         strata: Columns within whose values words are compared, as they are within speakers.
+        harmless: Columns that may go with the word without withholding a verdict, because they
+            cannot affect the signal. "file", "duration" and "landmark" count as columns here.
         folds: Hold out blocks of "repetition", or each "speaker".
         permutations: Shuffles of the labels behind the threshold.
         alpha: The chance of a false onset, anywhere in time, that is accepted for each pair.
@@ -77,7 +80,7 @@ def find_onsets(
     """
     settings = OnsetSettings(
         method, as_names(strata), folds, permutations, alpha, trials, margin,
-        {name: as_names(members) for name, members in (groups or {}).items()},
+        {name: as_names(members) for name, members in (groups or {}).items()}, as_names(harmless),
     )  # fmt: skip
     wish = Recipe(as_names(features), as_names(channels), True, lowpass, max_gap, ceilings or {})
     workers = Workers(jobs, progress)
@@ -90,10 +93,11 @@ def find_onsets(
         found["tokens"] = token_table([production.token for production in study.productions])
     if any(production.token.annotation for production in study.productions):
         found["marks"] = tables.marks(study, found["onsets"])
+    facts = {"study": study.describe(corpus.starts), "model": MODEL._asdict()}
     return Result.of(
         "onsets",
         found,
-        asdict(study.settings) | asdict(study.recipe) | {"study": study.describe()},
+        asdict(study.settings) | asdict(study.recipe) | facts,
         seed,
         excluded=study.excluded,
         inputs=corpus.files(production.token for production in study.productions),
@@ -101,11 +105,10 @@ def find_onsets(
 
 
 def _analyse(study: Study, seed: int, workers: Workers) -> dict[str, pd.DataFrame]:
-    settings, pairs, store = study.settings, list(study.pairs.values()), workers.store
-    bootstrap = Bootstrap([production.token for production in study.productions], seed)
+    settings, recipe, store = study.settings, study.recipe, workers.store
     examined = workers.map(
-        lambda task: examine(*task, settings, seed, store),
-        [(pair, bootstrap.multipliers(pair.tokens)) for pair in pairs],
+        lambda pair: examine(pair, settings, recipe, seed, store),
+        list(study.pairs.values()),
         stage="Finding onsets",
     )
     examinations = dict(zip(study.pairs, examined, strict=True))
@@ -114,26 +117,33 @@ def _analyse(study: Study, seed: int, workers: Workers) -> dict[str, pd.DataFram
     if settings.method == "lstm":
         from coartic.onsets.lstm.procedure import chop_lstm
 
+        pairs = [examination.pair for examination in examined]
         outcomes = dict(zip(study.pairs, chop_lstm(pairs, settings, seed, workers), strict=True))
         trials = tables.trials(study.comparisons, outcomes)
         for sides, (detection, _) in outcomes.items():
             detections[sides] = detection
             # An onset is printed only for a difference that the chosen method has shown.
-            if detection.frame is None and examinations[sides].rise != FROM_THE_START:
+            if detection.frame is None and examinations[sides].fit != FROM_THE_START:
                 reason = NOT_FOUND if detection.can_detect else TOO_FEW_TO_TEST
-                examinations[sides] = replace(examinations[sides], rise=reason)
+                examinations[sides] = replace(examinations[sides], fit=reason)
     timing = time_comparisons(study.comparisons, examinations, study.failed)
     onsets = tables.onsets(timing, examinations, detections)
+    checks = checks_table(examinations, onsets, from_audio="ema" not in recipe.features)
     by_channel, channel_curves = tables.channels(examinations)
     return {
         "onsets": onsets,
-        "synchrony": synchrony_table(timing, settings.margin),
+        "synchrony": synchrony_table(timing, checks, settings.margin),
         "means": means_table(timing),
         "models": models_table(onsets, trials),
-        "checks": checks_table(examined, onsets, from_audio="ema" not in study.recipe.features),
+        "checks": checks,
+        "stretches": evidence.stretches(examinations),
+        "stability": evidence.stability(examinations),
         "speakers": tables.speakers(timing, examinations),
         "channels": by_channel,
         "carryover": tables.carryover(examinations),
+        "signals": evidence.signals(study),
+        "strength": evidence.strength(examinations),
+        "distributions": evidence.distributions(timing),
         "curves": tables.curves(detections),
         "channel_curves": channel_curves,
         "carryover_curves": tables.curves({s: e.reversed for s, e in examinations.items()}),

@@ -1,55 +1,64 @@
-"""Checks that a study's design has not faked an onset."""
+"""Checks that a study's design has not faked an onset. A failed one withholds the verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
-from coartic.onsets.estimate.placing import FROM_THE_START
+from coartic.onsets.carrier import LARGEST_SHIFT_S, Shift
+from coartic.onsets.comparisons import Sides
+from coartic.onsets.estimate.distribution import Z_95, Estimate
 from coartic.onsets.examine import Examination
+from coartic.onsets.linear import START_S
+from coartic.onsets.placing import FROM_THE_START
 
 # The chance that a sound study fails a kind of check anywhere.
 LEVEL = 0.01
 PREDICTIVE_ACCURACY = 0.75
-# The other speakers carry an effect too if it is this many standard errors, and this share of the
-# strongest speaker's.
-CLEAR, SHARE = 2.0, 0.25
 EARLY, CONFOUND, DURATION, ONE_SPEAKER = (
     "differs at the start", "confounded column", "duration predicts the word", "one speaker only",
 )  # fmt: skip
-HIDDEN = "vowel may be hidden"
+HIDDEN, SHIFTED = "vowel may be hidden", "starts far apart"
 
 
 def checks_table(
-    examinations: Sequence[Examination], onsets: pd.DataFrame, *, from_audio: bool
+    examinations: Mapping[Sides, Examination], onsets: pd.DataFrame, *, from_audio: bool
 ) -> pd.DataFrame:
     """A row for each check of each pair. `about` names the column or speaker at fault."""
-    tests = sum(len(examination.associations) for examination in examinations)
-    level = LEVEL / tests
+    level = LEVEL / max(1, sum(len(own.associations) for own in examinations.values()))
     outcomes = [
-        (*examination.pair.sides.columns.values(), *outcome)
-        for examination in examinations
+        (*sides.columns.values(), *outcome)
+        for sides, examination in examinations.items()
         for outcome in _checks(examination, level)
     ]
     if from_audio:
         vowels = onsets[(onsets["contrast"] == "vowel") & onsets["lead_s"].notna()]
-        leads = vowels.groupby(["word_a", "word_b"], sort=False)["lead_high_s"].min().reset_index()
+        leads = vowels.groupby(["word_a", "word_b"], sort=False)["lead_s"].min().reset_index()
         outcomes += [(a, b, HIDDEN, "", lead >= 0, np.nan) for a, b, lead in leads.to_numpy()]
     columns = ["word_a", "word_b", "check", "about", "passed", "p_value"]
     return pd.DataFrame(outcomes, columns=columns).astype({"passed": bool})
 
 
 def _checks(examination: Examination, level: float) -> Iterator[tuple[str, str, bool, float]]:
-    yield EARLY, "", examination.rise != FROM_THE_START, examination.detection.start_p
-    for name, p_value, accuracy, is_duration in examination.associations:
-        if is_duration:
-            yield DURATION, name, p_value > level or accuracy < PREDICTIVE_ACCURACY, p_value
-        else:
+    carrier, fit, pair = examination.carrier, examination.fit, examination.pair
+    is_early = fit == FROM_THE_START or carrier.is_offset_shared
+    if not isinstance(fit, str):
+        is_early |= Estimate.of(*fit.posterior).value < pair.times[0] + START_S
+    yield EARLY, "", not is_early, np.nan if carrier.has_offset else examination.detection.start_p
+    if carrier.undone_s:
+        yield SHIFTED, "", abs(carrier.undone_s) < LARGEST_SHIFT_S, np.nan
+    for name, p_value, accuracy, longer in examination.associations:
+        if longer is None:
             yield CONFOUND, name, p_value > level, p_value
-    if len(examination.speakers) > 1:
-        size, error, *_ = np.array(examination.speakers).T
-        strongest = int(np.argmax(size / error))
-        weights = np.delete(error, strongest) ** -2
-        rest = np.average(np.delete(size, strongest), weights=weights)
-        passed = rest * np.sqrt(weights.sum()) > CLEAR and rest > SHARE * size[strongest]
-        yield ONE_SPEAKER, "" if passed else examination.pair.speakers[strongest], passed, np.nan
+        else:
+            predicts = p_value <= level and accuracy >= PREDICTIVE_ACCURACY
+            yield DURATION, name, not predicts or _keeps_pace(carrier.shift, longer), p_value
+    if examination.stability.without:
+        speaker = examination.stability.sole_speaker
+        yield ONE_SPEAKER, speaker or "", speaker is None, np.nan
+
+
+def _keeps_pace(shift: Shift, longer: float) -> bool:
+    """Whether the carriers show that a word which is `longer` by this share was not said slower."""
+    most = np.sign(longer) * shift.seconds + Z_95 * shift.error
+    return not shift.is_clear and most < abs(longer) * shift.time

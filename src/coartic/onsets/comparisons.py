@@ -22,6 +22,16 @@ class Sides:
         return Pair(self.a, self.b).name
 
     @property
+    def ordered(self) -> "Sides":
+        """What is analysed, so that the order in which words were typed changes no number."""
+        return Sides(*sorted([tuple(sorted(self.a)), tuple(sorted(self.b))]))
+
+    @property
+    def sign(self) -> int:
+        """Turns a difference between the ordered sides into b minus a."""
+        return 1 if self.a[0] in self.ordered.a else -1
+
+    @property
     def columns(self) -> dict[str, str]:
         return {"word_a": side_name(self.a), "word_b": side_name(self.b)}
 

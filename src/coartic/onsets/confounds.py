@@ -15,26 +15,31 @@ SHUFFLES = 499
 # A column with more distinct numbers than this is a measurement, not a set of categories.
 MOST_NUMERIC_LEVELS = 12
 DURATION, TIME_TO_LANDMARK = "token duration", "time to the landmark"
+# What is tested besides the columns, by the names that declare it harmless.
+UNLISTED = ("file", "duration", "landmark")
 
 
 class Association(NamedTuple):
-    """`accuracy` is how well a measurement alone tells the words apart; NaN for categories."""
+    """`accuracy` is how well a measurement alone tells the words apart; NaN for categories.
+
+    `longer` is, for a duration, the share by which it is longer on the second side.
+    """
 
     name: str
     p_value: float
     accuracy: float
-    is_duration: bool
+    longer: float | None
 
 
 def find_associations(
-    pair: PairData, strata: Sequence[str], rng: np.random.Generator
+    pair: PairData, ignored: Sequence[str], rng: np.random.Generator
 ) -> list[Association]:
     """A permutation test of each nuisance against the word, within speakers and strata."""
     design = replace(pair.design, block=np.zeros_like(pair.design.block))
     targets = design.relabellings(SHUFFLES, rng) - design.share_b[:, None]
     associations = []
-    for name, values, is_duration in _nuisances(pair, strata):
-        accuracy = np.nan
+    for name, values, is_duration in _nuisances(pair, ignored):
+        accuracy, longer = np.nan, None
         if values.dtype.kind == "f":
             values = np.where(np.isfinite(values), values, np.nanmean(values)).round(6)
             centred = centre_within(values, design.cell)
@@ -43,10 +48,11 @@ def find_associations(
                 np.sum(centre_within(values, design.word_cell) ** 2) / design.residual_df
             )
             accuracy = ndtr(abs(design.contrast @ centred) / (2 * noise + 1e-12))
+            longer = design.contrast @ values / (abs(values.mean()) or 1) if is_duration else None
         else:
             sums = pd.DataFrame(targets).groupby(values).sum().to_numpy()
             statistic = (1 / np.bincount(values)) @ sums**2
-        associations.append(Association(name, _tail(statistic), float(accuracy), is_duration))
+        associations.append(Association(name, _tail(statistic), float(accuracy), longer))
     return associations
 
 
@@ -58,12 +64,13 @@ def _tail(statistic: np.ndarray) -> float:
     return float(gammaincc(mean**2 / variance, statistic[0] * mean / variance))
 
 
-def _nuisances(pair: PairData, strata: Sequence[str]) -> Iterator[tuple[str, np.ndarray, bool]]:
+def _nuisances(pair: PairData, ignored: Sequence[str]) -> Iterator[tuple[str, np.ndarray, bool]]:
     tokens = pair.tokens
-    yield DURATION, np.array([len(p.frames) for p in pair.productions]) * pair.step, True
-    if np.isfinite(landmarks := pair.token_times("landmark")).any():
+    if "duration" not in ignored:
+        yield DURATION, np.array([len(p.frames) for p in pair.productions]) * pair.step, True
+    if np.isfinite(landmarks := pair.token_times("landmark")).any() and "landmark" not in ignored:
         yield TIME_TO_LANDMARK, landmarks, True
-    names = [n for n in tokens[0].labels if n not in ("speaker", *strata)]
+    names = [n for n in tokens[0].labels if n not in ("speaker", *ignored)]
     columns = {name: [token.labels.get(name, "") for token in tokens] for name in names}
     for name, cells in columns.items():
         numbers = pd.to_numeric(pd.Series(cells).str.replace(",", "."), errors="coerce")
@@ -72,10 +79,10 @@ def _nuisances(pair: PairData, strata: Sequence[str]) -> Iterator[tuple[str, np.
         elif 1 < len(set(cells)) < len(cells):
             yield name, number_labels(cells), False
     rates = number_labels(tuple(s.audio_rate for s in token.signals) for token in tokens)
-    if rates.max():
+    if rates.max() and "file" not in ignored:
         yield "the sampling rate", rates, False
     files = number_labels(token.signals[0].path or token for token in tokens)
-    if files.max() + 1 <= len(files) / 2:
+    if files.max() + 1 <= len(files) / 2 and "file" not in ignored:
         yield "the recording (file)", files, False
         origins = np.array([production.origin for production in pair.productions])
         yield "the place in the recording", centre_within(origins, files), False

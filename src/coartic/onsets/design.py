@@ -47,6 +47,11 @@ class Design:
         return 2 * self.cell + self.is_b
 
     @property
+    def df(self) -> int:
+        """What is left of the tokens' degrees of freedom once each cell's mean is taken away."""
+        return len(self.cell) - len(self.cell_precision)
+
+    @property
     def residual_df(self) -> int:
         return max(1, len(self.cell) - 2 * (int(self.cell.max()) + 1))
 
@@ -73,11 +78,27 @@ class Design:
         """`contrast @ tokens` is the second side's mean less the first's, within cells."""
         return 2 * np.where(self.is_b, self.weights, -self.weights)
 
-    def by_speaker(self, values: np.ndarray) -> np.ndarray:
-        """Each speaker's part in `contrast @ values`, less what its share of tokens predicts."""
-        own = self.speaker == np.arange(self.speakers)[:, None]
-        predicted = np.outer(self.speaker_weights, self.contrast @ values)
-        return (own * self.contrast) @ values - predicted
+    @cached_property
+    def first_of_cell(self) -> np.ndarray:
+        """For each token, the first one in its cell."""
+        return np.unique(self.cell, return_index=True)[1][self.cell]
+
+    @cached_property
+    def cell_means(self) -> np.ndarray:
+        """`cell_means @ tokens` has the mean token of each cell."""
+        members = self.cell == np.arange(self.cell.max() + 1)[:, None]
+        return members / members.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def cell_precision(self) -> np.ndarray:
+        """One over the variance of each cell's difference, if tokens have unit variance."""
+        return np.bincount(self.cell, (self.is_b - self.share_b) ** 2)
+
+    @cached_property
+    def cell_contrasts(self) -> np.ndarray:
+        """`cell_contrasts @ tokens` has each cell's difference, with the variance of one token."""
+        weights = (self.is_b - self.share_b) / np.sqrt(self.cell_precision)[self.cell]
+        return (self.cell_means > 0) * weights
 
     def relabellings(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Shape (tokens, count + 1): the true sides, then `count` shuffles of them."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ class Detection:
         can_detect: False when even a perfect classifier could not have passed. `p_value` is NaN.
         chance_peaks: The highest score of each shuffle.
         start_p: The p-value of the opening stretch alone.
+        differs: Whether each frame and those just before it, not all so far, tell the words apart.
     """
 
     curves: Curves
@@ -43,48 +44,49 @@ class Detection:
     can_detect: bool
     chance_peaks: np.ndarray
     start_p: float = math.nan
+    differs: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
 
     def pack(self) -> list[np.ndarray]:
         facts = [self.threshold, self.p_value, self.can_detect, self.start_p]
-        return [np.array(facts), self.chance_peaks, *self.curves]
+        return [np.array(facts), self.chance_peaks, self.differs, *self.curves]
 
     @classmethod
     def unpack(cls, arrays: Sequence[np.ndarray]) -> "Detection":
         threshold, p_value, can_detect, start_p = arrays[0].tolist()
-        return cls(Curves(*arrays[2:]), threshold, p_value, bool(can_detect), arrays[1], start_p)
+        peaks, differs, *curves = arrays[1:]
+        return cls(Curves(*curves), threshold, p_value, bool(can_detect), peaks, start_p, differs)
 
     @property
     def differs_at_start(self) -> bool:
-        return self.start_p <= max(START_LEVEL, 1 / (len(self.chance_peaks) + 1))
-
-    @property
-    def sustained_frame(self) -> int | None:
-        """Where the first run above the threshold begins that climbs too high to be a fluke.
-
-        One false detection in twenty is allowed, but it must not drag the fitted onset with it.
-        """
-        if self.frame is None:
-            return None
+        """At once and clearly, or by a run from the first frame that is too high to be a fluke."""
+        if self.start_p <= max(START_LEVEL, 1 / (len(self.chance_peaks) + 1)):
+            return True
         score = self.curves.score
-        sure = int(np.argmax(score >= min(SURE * self.threshold, score.max())))
-        below = np.flatnonzero(score[:sure] <= self.threshold + TIE)
-        return int(below[-1]) + 1 if len(below) else 0
+        sure = np.argmax(score >= min(SURE * self.threshold, score.max()))
+        return bool(self.is_above[: sure + 1].all())
 
     @property
     def frame(self) -> int | None:
-        above = np.flatnonzero(self.curves.score > self.threshold + TIE)
-        return int(above[0]) if len(above) and self.can_detect else None
+        return next((run.start for run in runs_of(self.is_above)), None)
 
     @property
     def held_s(self) -> float:
         """When the score first stays above the threshold for more than a single frame."""
-        above = self.curves.score > self.threshold + TIE
-        twice = np.flatnonzero(above[:-1] & above[1:])
-        return float(self.curves.time_s[twice[0]]) if len(twice) else math.nan
+        held = (run.start for run in runs_of(self.is_above) if run.stop - run.start > 1)
+        return float(min((self.curves.time_s[frame] for frame in held), default=math.inf))
+
+    @property
+    def is_above(self) -> np.ndarray:
+        return (self.curves.score > self.threshold + TIE) & self.can_detect
 
     @property
     def detected_s(self) -> float:
         return math.nan if self.frame is None else float(self.curves.time_s[self.frame])
+
+
+def runs_of(is_true: np.ndarray) -> list[slice]:
+    edges = np.flatnonzero(np.diff(is_true, prepend=False, append=False))
+    return [slice(*run) for run in edges.reshape(-1, 2).tolist()]
 
 
 def detect_by_permutation(

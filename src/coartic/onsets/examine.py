@@ -4,19 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from coartic.execution.resuming import Arrays, WorkStore, bundle, fingerprint, unbundle
 from coartic.execution.seeds import random_stream
+from coartic.features.recipe import Recipe
+from coartic.onsets.carrier import Carrier, match_carriers
 from coartic.onsets.confounds import Association, find_associations
+from coartic.onsets.design import centre_within
 from coartic.onsets.detection import Detection, detect_by_permutation
-from coartic.onsets.estimate.averaging import lone_onset
-from coartic.onsets.estimate.bootstrap import Estimate, Multipliers
-from coartic.onsets.estimate.placing import find_rise, vet_onset
-from coartic.onsets.estimate.rise import Rise
-from coartic.onsets.estimate.speakers import SpeakerFit, fit_speakers
+from coartic.onsets.estimate.contrast import Contrast
+from coartic.onsets.estimate.distribution import Estimate
+from coartic.onsets.estimate.fit import Fit
+from coartic.onsets.estimate.smoothing import Smoothing, find_filter
 from coartic.onsets.linear import chop_linear
 from coartic.onsets.pair import PairData
+from coartic.onsets.placing import bounded, place
 from coartic.onsets.settings import OnsetSettings
+from coartic.onsets.stability import Stability, measure_stability
+from coartic.onsets.strength import measure_strength
 
 
 @dataclass(frozen=True)
@@ -27,27 +33,37 @@ class GroupOnset:
 
 @dataclass(frozen=True, eq=False)
 class Examination:
-    """Text in place of a rise or an onset says why there is none.
+    """Text in place of a fit or an onset says why there is none.
 
     Attributes:
+        pair: With its carriers matched.
         reversed: Chopping from the other end. Its curves run backwards in time.
         groups: The analysis again, on each channel or group of channels.
     """
 
     pair: PairData
+    carrier: Carrier
+    smoothing: Smoothing
     detection: Detection
-    rise: Rise | str
-    speakers: list[SpeakerFit]
-    landmark: Estimate | None
+    fit: Fit | str
+    strength: pd.DataFrame
+    stability: Stability
     reversed: Detection
     groups: dict[str, GroupOnset]
     associations: list[Association]
 
 
 def examine(
-    pair: PairData, multipliers: Multipliers, settings: OnsetSettings, seed: int, store: WorkStore
+    pair: PairData, settings: OnsetSettings, recipe: Recipe, seed: int, store: WorkStore
 ) -> Examination:
-    rng = random_stream(seed, "shuffles", pair.sides.name)
+    smoothing = Smoothing(pair.look_ahead)
+    if list(recipe.features) == ["ema"]:
+        known = Smoothing(causal_hz=recipe.lowpass or 0)
+        smoothing = find_filter(centre_within(pair.frames, pair.design.cell), pair.step, known)
+    matched, carrier = match_carriers(Contrast(pair.frames, pair.times, pair.design))
+    pair = replace(pair, frames=matched.frames, times=matched.frame_times)
+
+    rng = random_stream(seed, "shuffles", pair.sides.ordered.name)
     labels = pair.design.relabellings(settings.permutations, rng)
     parts = {
         name: replace(pair, frames=pair.frames[..., [pair.channels.index(c) for c in channels]])
@@ -63,21 +79,27 @@ def examine(
     inputs = pair.frames, pair.times, pair.look_ahead, pair.channels, pair.design, labels
     kept = store.once(fingerprint("linear", *inputs, settings.groups, settings.alpha), chop)
     from_the_end, detection, *alone = map(Detection.unpack, unbundle(kept))
-    rise = find_rise(pair, detection, multipliers)
+    fit = place(pair, detection, smoothing, carrier.has_offset)
     return Examination(
         pair,
+        carrier,
+        smoothing,
         detection,
-        rise,
-        fit_speakers(rise.fit) if isinstance(rise, Rise) else [],
-        _mean_landmark(pair, multipliers),
+        fit,
+        measure_strength(pair.frames, pair.times, pair.design),
+        measure_stability(pair, fit, smoothing, rng) if isinstance(fit, Fit) else Stability(),
         from_the_end,
-        _examine_groups(parts, alone, multipliers, settings.alpha),
-        find_associations(pair, settings.strata, rng),
+        _examine_groups(parts, alone, smoothing, carrier, settings.alpha),
+        find_associations(pair, [*settings.strata, *settings.harmless], rng),
     )
 
 
 def _examine_groups(
-    parts: Mapping[str, PairData], alone: list[Detection], multipliers: Multipliers, alpha: float
+    parts: Mapping[str, PairData],
+    alone: list[Detection],
+    smoothing: Smoothing,
+    carrier: Carrier,
+    alpha: float,
 ) -> dict[str, GroupOnset]:
     """One threshold for all the groups, so that looking at many costs no extra false onsets."""
     groups = {}
@@ -85,18 +107,7 @@ def _examine_groups(
         peaks = np.max([detection.chance_peaks for detection in alone], axis=0)
         shared = detect_by_permutation(own.curves, peaks, alpha, part.design.smallest_p)
         detection = replace(shared, start_p=own.start_p)
-        rise = find_rise(part, detection, multipliers)
-        onset = rise if isinstance(rise, str) else vet_onset(lone_onset(rise), part, detection)
+        fit = place(part, detection, smoothing, carrier.has_offset)
+        onset = fit if isinstance(fit, str) else bounded(Estimate.of(*fit.posterior), detection)
         groups[name] = GroupOnset(detection, onset)
     return groups
-
-
-def _mean_landmark(pair: PairData, multipliers: Multipliers) -> Estimate | None:
-    times = pair.token_times("landmark")
-    if not (known := np.isfinite(times)).any():
-        return None
-    mean, speaker = times[known].mean(), pair.design.speaker
-    errors = np.where(known, times - mean, 0) / known.sum()
-    by_speaker = np.bincount(speaker, errors)
-    within = errors - known * (by_speaker / np.bincount(speaker, known).clip(min=1))[speaker]
-    return Estimate(multipliers.redraw(np.array(mean), within, by_speaker), pair.design.speakers)

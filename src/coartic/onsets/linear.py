@@ -7,10 +7,14 @@ import numpy as np
 from coartic.features.deltas import backward_deltas
 from coartic.onsets.design import MOST_FOLDS, Design, centre_within
 from coartic.onsets.detection import TIE, Curves, Detection, detect_by_permutation
-from coartic.onsets.ridge import try_held_out
+from coartic.onsets.ridge import HeldOut, try_held_out, try_within_cells
 
-# Earlier frames are remembered as a running mean that fades with this time constant.
-MEMORY_S = 0.015
+# Earlier frames are remembered as running means that fade with these time constants. The short one
+# detects sooner. The long one evens out the timing of real speech, and so finds weaker contrasts.
+SHORT_MEMORY_S, LONG_MEMORY_S = 0.015, 0.08
+# Each further classifier raises the threshold. Marking down all but the likeliest to succeed, the
+# shared one with the long memory, keeps that cost small.
+MARKDOWN = 0.85
 # Frames are solved together, up to this size, because only large NumPy calls release the GIL.
 BLOCK_VALUES = 1 << 19
 # The opening stretch, in which words must not yet differ.
@@ -22,53 +26,78 @@ def chop_linear(
 ) -> Detection:
     """Classify held-out blocks after every frame.
 
+    For each memory there is one classifier for all the cells, and one of each cell's own. The
+    score is that of the best, and the accuracy is that of their sum.
+
     Args:
         frames: Shape (tokens, time, channels).
         labels: Shape (tokens, labellings): the true sides first, then their shuffles.
     """
-    # Folds are padded to one size with all-zero tokens, so that one call serves them all.
     fold = np.unique(design.block % MOST_FOLDS, return_inverse=True)[1]
-    shape = (fold.max() + 1, np.bincount(fold).max())
-    place = (
-        fold,
-        np.cumsum(fold[:, None] == np.arange(shape[0]), axis=0)[range(len(fold)), fold] - 1,
+    targets = (labels - design.share_b[:, None]).astype(np.float32)
+    now, step = (
+        centre_within(frames, design.cell).astype(np.float32),
+        abs(heard_at[1] - heard_at[0]),
     )
-    features = evidence_so_far(frames, design.cell, abs(heard_at[1] - heard_at[0]))
-    targets = np.zeros((*shape, labels.shape[1]), np.float32)
-    targets[place] = labels - design.share_b[:, None]
-    width, tests = features.shape[2], []
-    at_once = max(1, BLOCK_VALUES // (shape[0] * width * max(shape[1], width)))
+    scores: list[np.ndarray] = []
+    guesses = []
+    for parts in (
+        [_fading(now, step / LONG_MEMORY_S)],
+        [now, backward_deltas(now), _fading(now, step / SHORT_MEMORY_S)],
+    ):
+        features = _standardised(np.concatenate(parts, axis=2))
+        tests = [_try_shared(features, targets, fold)]
+        if design.cell.any():
+            tests.append(try_within_cells(features, targets, design.cell, fold))
+        for products, squares, guessed in tests:
+            sizes = np.sqrt(np.where(squares > 0, squares, np.inf), dtype=float)
+            weight = (MARKDOWN if scores else 1) / np.linalg.norm(targets[:, 0])
+            scores.append(weight * products / sizes)
+            guesses.append(guessed / sizes[:, :1])
+    accuracy = _accuracy(np.sum(guesses, axis=0).T, design)
+
+    def detect(own: np.ndarray) -> Detection:
+        curves = Curves(heard_at, *accuracy, own[:, 0])
+        return detect_by_permutation(curves, own[:, 1:].max(axis=0), alpha, design.smallest_p)
+
+    best, recent = np.max(scores, axis=0), np.max(scores[len(tests) :], axis=0)
+    at_start = best[np.abs(heard_at - heard_at[0]) < START_S].mean(axis=0)
+    start_p = float(np.mean(at_start >= at_start[0] - TIE))
+    return replace(detect(best), start_p=start_p, differs=detect(recent).is_above)
+
+
+def _fading(frames: np.ndarray, rate: float) -> np.ndarray:
+    past, keep = frames.copy(), np.float32(np.exp(-rate))
+    for frame in range(1, frames.shape[1]):
+        past[:, frame] += keep * past[:, frame - 1]
+    return past
+
+
+def _standardised(features: np.ndarray) -> np.ndarray:
+    """Shape (time, tokens, features), each with unit variance at each time.
+
+    Tokens that lie far out are pulled in, because one bad label or cough can swamp a small study.
+    """
+    spread = np.sqrt(np.einsum("ntc,ntc->tc", features, features, dtype=float) / len(features))
+    features /= np.where(spread > 0, spread, 1)
+    features /= np.sqrt(0.5 + 0.5 * np.mean(features**2, axis=2, keepdims=True))
+    return features.transpose(1, 0, 2)
+
+
+def _try_shared(features: np.ndarray, targets: np.ndarray, fold: np.ndarray) -> HeldOut:
+    # Folds are padded to one size with all-zero tokens, so that one call serves them all.
+    shape, width = (fold.max() + 1, np.bincount(fold).max()), features.shape[2]
+    seat = np.cumsum(fold[:, None] == np.arange(shape[0]), axis=0)[range(len(fold)), fold] - 1
+    by_fold = np.zeros((*shape, targets.shape[1]), np.float32)
+    by_fold[fold, seat] = targets
+    at_once, tests = max(1, BLOCK_VALUES // (shape[0] * width * max(shape[1], width))), []
     for first in range(0, len(features), at_once):
         block = features[first : first + at_once]
         known = np.zeros((len(block), *shape, width), np.float32)
-        known[:, *place] = block
-        tests.append(try_held_out(known, targets))
-    products, squares, guesses = (
-        np.concatenate(part, dtype=float) for part in zip(*tests, strict=True)
-    )
-    sizes = np.sqrt(squares.clip(min=0)) * np.linalg.norm(targets[..., 0])
-    scores = products / np.where(sizes > 0, sizes, 1)
-    curves = Curves(heard_at, *_accuracy(guesses[:, *place].T, design), scores[:, 0])
-    detection = detect_by_permutation(curves, scores[:, 1:].max(axis=0), alpha, design.smallest_p)
-    at_start = scores[np.abs(heard_at - heard_at[0]) < START_S].mean(axis=0)
-    return replace(detection, start_p=float(np.mean(at_start >= at_start[0] - TIE)))
-
-
-def evidence_so_far(frames: np.ndarray, cell: np.ndarray, step: float) -> np.ndarray:
-    """What the classifier knows at each time, from that frame and earlier ones only.
-
-    Returns shape (time, tokens, 3 x channels): the frame, its delta and the fading past, each
-    centred within its cell and scaled to unit variance at that time.
-    """
-    now = centre_within(frames, cell).astype(np.float32)
-    past = now.copy()
-    keep = np.float32(np.exp(-step / MEMORY_S))
-    for frame in range(1, now.shape[1]):
-        past[:, frame] += keep * past[:, frame - 1]
-    features = np.concatenate([now, backward_deltas(now), past], axis=2)
-    spread = np.sqrt(np.einsum("ntc,ntc->tc", features, features, dtype=float) / len(features))
-    features /= np.where(spread > 0, spread, 1)
-    return features.transpose(1, 0, 2)
+        known[:, fold, seat] = block
+        tests.append(try_held_out(known, by_fold))
+    products, squares, guesses = map(np.concatenate, zip(*tests, strict=True))
+    return HeldOut(products, squares, guesses[:, fold, seat])
 
 
 def _accuracy(guesses: np.ndarray, design: Design) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,7 @@
 """A methods paragraph, written from the settings that were used."""
 
 from coartic.core.result import Result
-from coartic.onsets.estimate.bootstrap import DRAWS
+from coartic.onsets.linear import LONG_MEMORY_S, SHORT_MEMORY_S
 from coartic.onsets.models import BY_TRIPLET, REPLICATION
 
 MODELS = {
@@ -15,7 +15,13 @@ MODELS = {
 
 def methods_paragraph(result: Result) -> str:
     """Text to paste into a paper."""
-    parts = [_data(result), _features(result), _detection(result), _estimates(result)]
+    parts = [
+        _data(result),
+        _features(result),
+        _detection(result),
+        _estimates(result),
+        _lags(result),
+    ]
     return " ".join(sentence for part in parts for sentence in part)
 
 
@@ -27,7 +33,8 @@ def _data(result: Result) -> list[str]:
         f"We analysed {'one minimal pair' if pairs == 1 else f'{pairs} minimal pairs'}, with "
         f"{study['tokens']} tokens from {speakers}{excluded}, using coartic "
         f"{result.versions['coartic']} (seed {result.seed}).",
-        "Tokens were aligned at their start and trimmed to the shortest in each pair.",
+        f"Tokens were aligned at {study.get('start', 'their start')}, from which all times count, "
+        "and trimmed to the shortest in each pair.",
     ]
 
 
@@ -50,6 +57,14 @@ def _detection(result: Result) -> list[str]:
             f"{settings['trials']} random 7:3 splits of the {blocks}."
         )
         scope = "within each split, combined by their expected shortfall, "
+    elif "model" in settings:
+        classifier = (
+            f"The signals were centred within {cells} at each frame. After every frame, ridge "
+            "classifiers predicted the word from the signal so far, with memories of "
+            f"{1000 * SHORT_MEMORY_S:g} and {1000 * LONG_MEMORY_S:g} ms, both across and within "
+            f"{cells}, with {blocks} held out in up to ten folds."
+        )
+        scope = ""
     else:
         classifier = (
             f"The signals were centred within {cells} at each frame. After every frame, a ridge "
@@ -67,16 +82,48 @@ def _detection(result: Result) -> list[str]:
 
 
 def _estimates(result: Result) -> list[str]:
+    if not (model := result.settings.get("model")):
+        return _stored_estimates(result)
+    has_speakers, onsets = result.settings["study"]["speakers"] > 1, result.onsets
+    sentences = [
+        "The onset of the average token was the median of a posterior distribution. The words' "
+        "difference was modelled as zero until the onset, and then as a main rise of unknown shape "
+        "and speed, blurred by the tokens' jitter and by any analysis window, in autoregressive "
+        f"noise. With prior probability {model['weak_chance']:g}, a weak stage (a Gaussian process "
+        f"of d′ {model['weak_size']:g}) began a mean of {1000 * model['weak_lead_s']:g} ms before "
+        "the main rise, and its beginning was then the onset.",
+        *["Speakers were lined up on the main rise."] * has_speakers,
+        "The 95% interval is the posterior's, widened for the sampling of "
+        f"{'speakers' if has_speakers else 'tokens'} and extended to any earlier lasting "
+        "detection.",
+    ]
+    allowed = {
+        "a zero-phase filter that the noise's spectrum suggested": onsets["filter_hz"].notna(),
+        "a shift between the words' carriers": onsets["start_shift_s"].notna(),
+        "a constant offset between the words": onsets["has_offset"].fillna(False),
+    }
+    for what, rows in allowed.items():
+        if rows.any():
+            sentences.append(f"We allowed for {what} in {rows.sum()} of {len(rows)} comparisons.")
+    if len(result.synchrony):
+        sentences.append(
+            "A triplet's two rises shared their shape with prior probability "
+            f"{model['same_shape']:g}."
+        )
+    return sentences
+
+
+def _stored_estimates(result: Result) -> list[str]:
+    """A result from before the model is described as its own release made it."""
     has_speakers = result.settings["study"]["speakers"] > 1
     units = "tokens and over speakers" if has_speakers else "tokens"
-    # A stored result is described as its own release made it.
     is_pooled = not result.versions["coartic"].startswith(("0.1.", "0.2."))
     sentences = [
         "The onset of the average token was estimated by projecting tokens on a cross-validated "
         "linear discriminant just after its detection, and averaging over a family of curves that "
         "are zero until the onset and then rise, weighted by their generalised least-squares fit "
         "and allowing for onset jitter.",
-        f"Its 95% interval combines a wild bootstrap over {units} ({DRAWS} draws) with the "
+        f"Its 95% interval combines a wild bootstrap over {units} (200 draws) with the "
         "uncertainty about the curve's shape.",
     ]
     if is_pooled and has_speakers:
@@ -84,10 +131,16 @@ def _estimates(result: Result) -> list[str]:
     if is_pooled and len(result.synchrony):
         sentences.append("Evidence about the shape was shared within and between triplets.")
     if len(result.synchrony):
+        sentences.append("The two pairs of a triplet were resampled jointly.")
+    return sentences
+
+
+def _lags(result: Result) -> list[str]:
+    sentences = []
+    if len(result.synchrony):
         sentences.append(
-            "The two pairs of a triplet were resampled jointly. Vowel and consonant were called "
-            "synchronous if the 95% interval of their lag lay within "
-            f"±{1000 * result.settings['margin']:g} ms."
+            "Vowel and consonant were called synchronous if the 95% interval of their lag lay "
+            f"within ±{1000 * result.settings['margin']:g} ms."
         )
     for model, words in MODELS.items():
         if effects := ", ".join(result.models["effect"][result.models["model"] == model]):

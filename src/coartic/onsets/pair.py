@@ -1,7 +1,7 @@
 """The tokens of one pair, aligned at their start and trimmed to one length."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +54,11 @@ class PairData:
     @property
     def speakers(self) -> list[str]:
         return list(dict.fromkeys(token.speaker for token in self.tokens))
+
+    @property
+    def units(self) -> Sequence[Hashable]:
+        """What was sampled: the speakers or, if there is only one, the tokens."""
+        return self.speakers if self.design.speakers > 1 else self.tokens
 
     def token_times(self, name: str) -> np.ndarray:
         """A time such as "landmark" for each token, from its start; NaN where none is given."""
@@ -149,7 +154,7 @@ def _require_enough(sides: Sides, productions: Sequence[Production]) -> None:
 
 def _design(sides: Sides, productions: Sequence[Production], settings: OnsetSettings) -> Design:
     tokens = [production.token for production in productions]
-    is_b = np.array([token.word in sides.b for token in tokens])
+    is_b = np.array([token.word in sides.ordered.b for token in tokens])
     speaker = number_labels(token.speaker for token in tokens)
     cell = number_labels(_cell(production, settings) for production in productions)
     block = natural_order([token.repetition for token in tokens])

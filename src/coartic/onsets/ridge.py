@@ -9,6 +9,8 @@ import scipy.linalg  # noqa: F401
 from numba import njit
 
 RIDGE_PER_FEATURE = 4.0
+# The work within a cell grows with the square of its size, so larger ones are split.
+LARGEST_CELL = 40
 
 
 class HeldOut(NamedTuple):
@@ -47,6 +49,36 @@ def try_held_out(known: np.ndarray, targets: np.ndarray) -> HeldOut:
         inflation = np.linalg.inv(np.eye(size, dtype=known.dtype) - hats)
         _by_tokens(rows, targets, inflation @ reach, inflation @ hats, found)
     return found
+
+
+def try_within_cells(
+    known: np.ndarray, targets: np.ndarray, cell: np.ndarray, fold: np.ndarray
+) -> HeldOut:
+    """Each token is predicted from the other folds of its own cell, by its likeness to each token.
+
+    Args:
+        known: Shape (frames, tokens, features).
+        targets: Shape (tokens, labellings).
+    """
+    frames, _, width = known.shape
+    sums = np.zeros((2 * frames, targets.shape[1]), known.dtype)
+    guesses, order = np.zeros(known.shape[:2], known.dtype), np.lexsort([fold, cell])
+    cells = np.split(order, np.flatnonzero(np.diff(cell[order])) + 1)
+    groups = [part for own in cells for part in np.array_split(own, -(-len(own) // LARGEST_CELL))]
+    if groups := [members for members in groups if np.ptp(fold[members])]:
+        ridge = RIDGE_PER_FEATURE * width * np.eye(width, dtype=known.dtype)
+        reach = known @ np.linalg.inv(known.mT @ known + ridge)
+    for members in groups:
+        apart = fold[members, None] != fold[members]
+        likeness = reach[:, members] @ known[:, members].mT
+        # Centring a cell makes its tokens unlike each other, which must not count as evidence.
+        likeness = (likeness - likeness[:, apart].mean(axis=1)[:, None, None]) * apart
+        guesses[:, members] = likeness @ targets[members, 0]
+        first, second = np.triu_indices(len(members))
+        forms = np.vstack([likeness, likeness @ likeness])[:, first, second]
+        forms[:, first != second] *= 2
+        sums += forms @ (targets[members[first]] * targets[members[second]])
+    return HeldOut(sums[:frames], sums[frames:], guesses)
 
 
 @njit(cache=True, nogil=True)

@@ -25,6 +25,7 @@ class OnsetSettings:
     trials: int = 10
     margin: float = 0.02
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    harmless: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, choices in (("method", METHODS), ("folds", FOLDS)):

@@ -11,6 +11,7 @@ from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
 from coartic.features.recipe import Recipe, plan
 from coartic.onsets.comparisons import Comparison, Sides, list_comparisons
+from coartic.onsets.confounds import UNLISTED
 from coartic.onsets.frames import Production, channel_groups, load_productions
 from coartic.onsets.pair import FEWEST_BLOCKS, PairData, assemble_pair, find_short_tokens
 from coartic.onsets.settings import OnsetSettings
@@ -28,10 +29,12 @@ class Study:
     failed: dict[Sides, str]
     excluded: list[Exclusion]
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, starts: str) -> dict[str, Any]:
         """The facts that a methods section states."""
         tokens = {token for pair in self.pairs.values() for token in pair.tokens}
+        is_given = any(token.start is not None for token in tokens)
         return {
+            "start": starts or ("their listed start times" if is_given else "their first frame"),
             "tokens": len(tokens),
             "speakers": len({token.speaker for token in tokens}),
             "has_repetitions": len({token.repetition for token in tokens}) >= FEWEST_BLOCKS,
@@ -56,6 +59,9 @@ def prepare_study(
     words = {word for c in comparisons for word in c.sides.a + c.sides.b}
     columns = list(dict.fromkeys(name for token in corpus.tokens for name in token.labels))
     strata = tuple(match_name(name, columns, "column") for name in settings.strata if columns)
+    harmless = tuple(
+        match_name(name, [*columns, *UNLISTED], "column") for name in settings.harmless
+    )
     tokens = []
     # Sorted, so that the order of a table's rows changes nothing.
     for token in sorted(corpus.tokens, key=lambda t: (t.speaker, t.name, t.word, t.repetition)):
@@ -69,7 +75,7 @@ def prepare_study(
     excluded += unread + [Exclusion.of(p.token, reason) for p, reason in short.items()]
     productions = [production for production in productions if production not in short]
     groups = channel_groups(settings.groups, recipe.channels) if productions else {}
-    settings = replace(settings, strata=strata, groups=groups)
+    settings = replace(settings, strata=strata, groups=groups, harmless=harmless)
     pairs, failed = {}, {}
     for sides in dict.fromkeys(comparison.sides for comparison in comparisons):
         try:

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from coartic.core.contrast import SYLLABLE_TYPES
 from coartic.onsets.comparisons import ALL_TRIPLETS
-from coartic.onsets.estimate.bootstrap import Estimate, mean_over_triplets
+from coartic.onsets.estimate.distribution import Estimate, mean_over_triplets
+from coartic.onsets.tables import interval_columns
 from coartic.onsets.timing import Timing
 
 SYNCHRONY_COLUMNS: dict[str, Any] = {
     "triplet": "str", "syllable_type": "str", "lag_s": float, "lag_low_s": float,
-    "lag_high_s": float, "verdict": "str", "triplets": "Int64", "note": "str",
+    "lag_high_s": float, "verdict": "str", "triplets": "Int64", "withheld_by": "str",
+    "note": "str",
 }  # fmt: skip
 MEAN_COLUMNS: dict[str, Any] = {
     "syllable_type": "str", "contrast": "str", "onset_s": float, "onset_low_s": float,
@@ -30,19 +31,26 @@ def verdict(low: float, high: float, margin: float) -> str:
     return "vowel leads" if high < 0 else "inconclusive"
 
 
-def synchrony_table(timing: Timing, margin: float) -> pd.DataFrame:
+def synchrony_table(timing: Timing, checks: pd.DataFrame, margin: float) -> pd.DataFrame:
     """A row for each triplet, for each syllable type (named after it), and for `all`."""
     types = {c.triplet: c.syllable_type for c in timing.onsets if c.triplet}
-    rows = [
-        {"triplet": name, "syllable_type": types[name]} | _lag_columns([lag], margin)
-        for name, lag in timing.lags.items()
+    failed: dict[str, list[str]] = {name: [] for name in timing.lags}
+    for word_a, word_b, check in checks.loc[
+        ~checks["passed"], ["word_a", "word_b", "check"]
+    ].values:
+        for c in timing.onsets:
+            if c.triplet and c.sides.columns == {"word_a": word_a, "word_b": word_b}:
+                failed[c.triplet].append(check)
+    groups = [(name, types[name], [name]) for name in timing.lags]
+    groups += [
+        (kind, kind, [n for n in timing.lags if types[n] == kind]) for kind in SYLLABLE_TYPES
     ]
-    for kind in SYLLABLE_TYPES:
-        if lags := [lag for name, lag in timing.lags.items() if types[name] == kind]:
-            rows.append({"triplet": kind, "syllable_type": kind} | _lag_columns(lags, margin))
-    if timing.lags:
-        overall = _lag_columns(list(timing.lags.values()), margin)
-        rows.append({"triplet": ALL_TRIPLETS, "syllable_type": ""} | overall)
+    rows = [
+        {"triplet": name, "syllable_type": kind}
+        | _lag_columns([(timing.lags[member], failed[member]) for member in members], margin)
+        for name, kind, members in [*groups, (ALL_TRIPLETS, "", list(timing.lags))]
+        if members
+    ]
     return pd.DataFrame(rows, columns=list(SYNCHRONY_COLUMNS)).astype(SYNCHRONY_COLUMNS)
 
 
@@ -54,21 +62,28 @@ def means_table(timing: Timing) -> pd.DataFrame:
             groups.setdefault((comparison.syllable_type, comparison.contrast), []).append(onset)
     rows = [
         {"syllable_type": kind, "contrast": contrast, "triplets": len(onsets)}
-        | mean_over_triplets(onsets).columns("onset")
+        | interval_columns("onset", mean_over_triplets(onsets))
         for (kind, contrast), onsets in groups.items()
     ]
     return pd.DataFrame(rows, columns=list(MEAN_COLUMNS)).astype(MEAN_COLUMNS)
 
 
-def _lag_columns(lags: Sequence[Estimate | str], margin: float) -> dict[str, Any]:
-    known = [lag for lag in lags if isinstance(lag, Estimate)]
+def _lag_columns(lags: Sequence[tuple[Estimate | str, list[str]]], margin: float) -> dict[str, Any]:
+    """`lags` has each triplet's lag, and the checks that it failed."""
+    known = [(lag, failed) for lag, failed in lags if isinstance(lag, Estimate)]
     if not known:
-        note = lags[0] if len(lags) == 1 else "No triplet has both onsets."
-        return {"lag_s": np.nan, "verdict": "inconclusive", "triplets": 0, "note": note}
-    mean = mean_over_triplets(known)
-    lacking = len(lags) - len(known)
-    return mean.columns("lag") | {
-        "verdict": verdict(*mean.interval, margin),
-        "triplets": len(known),
-        "note": f"{lacking} of {len(lags)} triplets gave no lag." if lacking else "",
-    }
+        note = lags[0][0] if len(lags) == 1 else "No triplet has both onsets."
+        return {"verdict": "inconclusive", "triplets": 0, "withheld_by": "", "note": note}
+    mean = mean_over_triplets([lag for lag, _ in known])
+    said, withheld_by, lacking = verdict(*mean[1:], margin), "", len(lags) - len(known)
+    notes = [f"{lacking} of {len(lags)} triplets gave no lag."] if lacking else []
+    # Dropping doubtful triplets could bias a mean too, so a verdict must hold without them.
+    sound = [lag for lag, failed in known if not failed]
+    if said != "inconclusive" and (
+        not sound or verdict(*mean_over_triplets(sound)[1:], margin) != said
+    ):
+        said = "inconclusive"
+        withheld_by = ", ".join(dict.fromkeys(check for _, failed in known for check in failed))
+        notes.append(f"The verdict is withheld, because a check failed: {withheld_by}.")
+    row = {"verdict": said, "triplets": len(known), "withheld_by": withheld_by}
+    return interval_columns("lag", mean) | row | {"note": " ".join(notes)}

@@ -1,7 +1,6 @@
 """The outcomes for each pair, speaker, channel and trial, as tidy tables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,10 +10,11 @@ from coartic.core.marks import marks_table
 from coartic.core.tier import Interval
 from coartic.onsets.comparisons import Comparison, Sides
 from coartic.onsets.detection import Detection
-from coartic.onsets.estimate.bootstrap import Estimate
-from coartic.onsets.estimate.placing import TOO_FEW_TO_TEST
-from coartic.onsets.estimate.rise import Rise
+from coartic.onsets.estimate.distribution import Z_95, Estimate, by_unit, combine
+from coartic.onsets.estimate.timing import SHIFTS_S
 from coartic.onsets.examine import Examination
+from coartic.onsets.pair import PairData
+from coartic.onsets.placing import TOO_FEW_TO_TEST
 from coartic.onsets.study import Study
 from coartic.onsets.timing import Timing
 
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 Examinations = Mapping[Sides, Examination]
 COUNTS = ("n_a", "n_b", "speakers")
-Z_95 = 1.96
+# Standard errors by which a speaker's difference must exceed zero to be placed.
+CLEAR = 3.0
 
 
 def onsets(
@@ -35,7 +36,7 @@ def onsets(
         if examination := examinations.get(comparison.sides):
             row |= _pair_columns(examination, detections[comparison.sides], onset)
         rows.append(row)
-    table = pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64"))
+    table = pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64") | {"has_offset": "boolean"})
     table["note"] = table.pop("note")
     return table
 
@@ -46,19 +47,24 @@ def curves(detections: Mapping[Sides, Detection]) -> pd.DataFrame:
 
 
 def speakers(timing: Timing, examinations: Examinations) -> pd.DataFrame:
+    """Each speaker's onset is the pair's, moved by how late that speaker makes the main rise."""
     rows = []
     for comparison, onset in timing.onsets.items():
-        if isinstance(onset, str):
+        examination = examinations.get(comparison.sides)
+        if isinstance(onset, str) or not examination or isinstance(fit := examination.fit, str):
             continue
-        examination = examinations[comparison.sides]
-        for name, fit in zip(examination.pair.speakers, examination.speakers, strict=True):
-            own = onset.value + fit.shift
-            doubt = fit.shift_error**2 + onset.shape_variance + onset.token_variance
-            reach = Z_95 * np.sqrt(doubt)
-            note = "No clear rise near the shared one." if np.isnan(own) else ""
-            rows.append(
-                (*comparison.columns.values(), name, own, own - reach, own + reach, fit.size, note)
-            )
+        _, _, likelihood, sizes, clarity = fit.timing
+        shifts = likelihood @ SHIFTS_S
+        errors = np.sqrt((likelihood @ SHIFTS_S**2 - shifts**2).clip(min=0))
+        times = np.where(clarity > CLEAR, onset.value + fit.moved + shifts, np.nan)
+        below, above = (
+            np.hypot(end - onset.value, Z_95 * errors) for end in (onset.low, onset.high)
+        )
+        for name, *numbers in zip(
+            examination.pair.speakers, times, times - below, times + above, sizes, strict=True
+        ):
+            note = "No clear rise near the shared one." if np.isnan(numbers[0]) else ""
+            rows.append((*comparison.columns.values(), name, *numbers, note))
     numbers = ["onset_s", "onset_low_s", "onset_high_s", "relative_size"]
     columns = [*next(iter(timing.onsets)).columns, "speaker", *numbers, "note"]
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numbers, float))
@@ -116,15 +122,14 @@ def marks(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _estimate_columns(estimate: Estimate | None, name: str) -> dict[str, float]:
-    if estimate is None:
-        return dict.fromkeys([f"{name}_s", f"{name}_low_s", f"{name}_high_s"], np.nan)
-    return estimate.columns(name)
+def interval_columns(name: str, interval: Sequence[Any] | None) -> dict[str, float]:
+    names = [f"{name}_s", f"{name}_low_s", f"{name}_high_s"]
+    return dict(zip(names, interval or [np.nan] * 3, strict=False))
 
 
 def _onset_columns(detection: Detection | None, onset: Estimate | str) -> dict[str, Any]:
     return {
-        **_estimate_columns(None if isinstance(onset, str) else onset, "onset"),
+        **interval_columns("onset", None if isinstance(onset, str) else onset),
         "detected_s": detection.detected_s if detection else np.nan,
         "p_value": detection.p_value if detection else np.nan,
         "note": onset if isinstance(onset, str) else "",
@@ -134,19 +139,34 @@ def _onset_columns(detection: Detection | None, onset: Estimate | str) -> dict[s
 def _pair_columns(
     examination: Examination, detection: Detection, onset: Estimate | str
 ) -> dict[str, Any]:
-    pair, rise, landmark = examination.pair, examination.rise, examination.landmark
-    lead = None
-    if landmark and isinstance(onset, Estimate):
-        lead = replace(onset, draws=landmark.draws - onset.draws)
+    pair, carrier, is_placed = examination.pair, examination.carrier, isinstance(onset, Estimate)
+    count_b = sum(token.word in pair.sides.b for token in pair.tokens)
     return {
-        "strength": rise.strength if isinstance(rise, Rise) else np.nan,
-        **_estimate_columns(lead, "lead"),
-        "landmark_s": landmark.value if landmark else np.nan,
+        "strength": examination.strength["strength"].max() if is_placed else np.nan,
+        **interval_columns("lead", _lead(pair, onset) if isinstance(onset, Estimate) else None),
+        "speaker_move_s": examination.stability.speaker_move if is_placed else np.nan,
+        "halves_gap_s": examination.stability.halves_gap if is_placed else np.nan,
+        "start_shift_s": pair.sides.sign * carrier.undone_s or np.nan,
+        "has_offset": carrier.has_offset,
+        "filter_hz": examination.smoothing.cutoff_hz or np.nan,
+        "landmark_s": pd.Series(pair.token_times("landmark")).mean(),
         "landmark_end_s": pd.Series(pair.token_times("landmark_end")).mean(),
         "threshold": detection.threshold,
         "peak_accuracy": detection.curves.accuracy.max(),
         "last_s": detection.curves.time_s[-1],
-        "n_a": int((~pair.design.is_b).sum()),
-        "n_b": int(pair.design.is_b.sum()),
+        "n_a": len(pair.tokens) - count_b,
+        "n_b": count_b,
         "speakers": pair.design.speakers,
     }
+
+
+def _lead(pair: PairData, onset: Estimate) -> tuple[float, float, float] | None:
+    """The landmark minus the onset. Whatever moves both cancels."""
+    times = pair.token_times("landmark")
+    if not (known := np.isfinite(times)).any():
+        return None
+    mean = times[known].mean()
+    errors = by_unit(np.where(known, times - mean, 0) / known.sum(), pair.design, pair.units)
+    errors = combine([errors, onset.errors], [1, -1])
+    lead = Estimate.of(mean - onset.times[::-1], onset.chances[None, ::-1], errors)
+    return float(np.clip(mean - onset.value, lead.low, lead.high)), lead.low, lead.high

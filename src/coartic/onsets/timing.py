@@ -1,14 +1,14 @@
-"""The onset of every comparison and the lag of every triplet, from the rises that were fitted."""
+"""The onset of every comparison and the lag of every triplet, from the fits of their pairs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from coartic.onsets.comparisons import Comparison, Sides
-from coartic.onsets.estimate.averaging import lone_onset, triplet_onsets
-from coartic.onsets.estimate.bootstrap import Estimate
-from coartic.onsets.estimate.placing import vet_onset
-from coartic.onsets.estimate.rise import Rise
+from coartic.onsets.estimate.distribution import Estimate, triplet_onsets
+from coartic.onsets.estimate.fit import Fit
+from coartic.onsets.estimate.model import MODEL
 from coartic.onsets.examine import Examination
+from coartic.onsets.placing import bounded
 
 
 @dataclass(frozen=True)
@@ -24,30 +24,29 @@ def time_comparisons(
     examinations: Mapping[Sides, Examination],
     failed: Mapping[Sides, str],
 ) -> Timing:
-    rises = {c: failed.get(c.sides) or examinations[c.sides].rise for c in comparisons}
-    onsets = {c: lone_onset(rise) if isinstance(rise, Rise) else rise for c, rise in rises.items()}
+    fits = {c: failed.get(c.sides) or examinations[c.sides].fit for c in comparisons}
+    onsets = {c: f if isinstance(f, str) else Estimate.of(*f.posterior) for c, f in fits.items()}
     triplets: dict[str, dict[str, Comparison]] = {}
     for comparison in comparisons:
         if comparison.triplet:
             triplets.setdefault(comparison.triplet, {})[comparison.contrast] = comparison
     lags: dict[str, Estimate | str] = dict.fromkeys(triplets, "The triplet has only one pair.")
-    complete = {}
     for name, pairs in triplets.items():
-        if len(pairs) == 2:
-            vowel, consonant = rises[pairs["vowel"]], rises[pairs["consonant"]]
-            if isinstance(vowel, Rise) and isinstance(consonant, Rise):
-                complete[name] = vowel, consonant
-    for name, estimates in zip(complete, triplet_onsets(list(complete.values())), strict=True):
-        pairs = triplets[name]
-        onsets[pairs["vowel"]], onsets[pairs["consonant"]], lags[name] = estimates
+        if len(pairs) < 2:
+            continue
+        vowel, consonant = pairs["vowel"], pairs["consonant"]
+        first, second = fits[vowel], fits[consonant]
+        if isinstance(first, Fit) and isinstance(second, Fit):
+            # Each pair is timed midway between its words' clocks, and the lag on the shared word's.
+            both = vowel.sides, consonant.sides
+            later = sum(sides.sign * examinations[sides].carrier.undone_s / 2 for sides in both)
+            onsets[vowel], onsets[consonant], lags[name] = triplet_onsets(
+                first.posterior, second.posterior, MODEL.same_shape, later
+            )
+        else:
+            unplaced = [kind for kind, own in pairs.items() if isinstance(fits[own], str)]
+            lags[name] = f"There is no onset for the {' or the '.join(unplaced)} pair."
     for comparison, onset in onsets.items():
         if isinstance(onset, Estimate):
-            own = examinations[comparison.sides]
-            onsets[comparison] = vet_onset(onset, own.pair, own.detection)
-    for name, pairs in triplets.items():
-        unplaced = [
-            kind for kind, comparison in pairs.items() if isinstance(onsets[comparison], str)
-        ]
-        if unplaced and len(pairs) == 2:
-            lags[name] = f"There is no onset for the {' or the '.join(unplaced)} pair."
+            onsets[comparison] = bounded(onset, examinations[comparison.sides].detection)
     return Timing(onsets, lags)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
 from coartic.core.result import Result
 from coartic.onsets import checks
 from coartic.onsets.comparisons import ALL_TRIPLETS
@@ -20,20 +22,39 @@ FAILURES = {
     checks.EARLY: (
         "The words already differ at the start of their tokens in {pairs}. They may have been "
         "recorded in separate blocks or after different words, or the tokens start too late. "
-        "Their detection times are not onsets."
+        "Their detection times are not onsets, and an onset is only that of a further difference."
     ),
     checks.CONFOUND: (
         "{about} is confounded with the word in {pairs}, so the classifier may be hearing that "
-        "instead. If it can affect the signal, balance it or name it in --strata."
+        "instead. If it can affect the signal, balance it or name it in --strata. If not, give "
+        "{remedy}."
     ),
     checks.DURATION: "The {about} predicts the word in {pairs}. {consequence}",
     checks.ONE_SPEAKER: (
         "One speaker, {about}, carries the effect in {pairs}. The others do not clearly show it, "
         "so it may not generalise."
     ),
+    checks.SHIFTED: (
+        "The carrier comes so much later in one word of {pairs} that it could not be lined up. "
+        "Put every token's start at the same event in the carrier."
+    ),
     checks.HIDDEN: (
         "The vowels in {pairs} start to differ only after the consonant has begun. Its closure or "
         "noise can hide them in audio, so they may start sooner, and the lag may be too long."
+    ),
+}
+ALLOWANCES = {
+    "start_shift_s": (
+        "In {pairs}, one word's carrier came up to {ms:.0f} ms later, as when starts are labelled "
+        "differently. The words were lined up, and lags are timed by a triplet's middle word."
+    ),
+    "has_offset": (
+        "In {pairs}, the words differ by a constant from the start, as when they are recorded in "
+        "blocks. It was taken away."
+    ),
+    "filter_hz": (
+        "The tracks of {pairs} seem to have been low-pass filtered near {hz:.0f} Hz. Onsets allow "
+        "for that, but detection times can be early."
     ),
 }
 
@@ -42,20 +63,24 @@ def warnings(result: Result) -> list[str]:
     lines = []
     failed = result.checks[~result.checks["passed"].astype(bool)]
     for (check, about), rows in failed.groupby(["check", "about"], sort=False):
-        names = (rows["word_a"] + "–" + rows["word_b"]).tolist()
-        more = f" and {len(names) - MOST_SPELLED_OUT} more" if len(names) > MOST_SPELLED_OUT else ""
         consequence = (
-            "The stretch before the target is timed differently, which can look like an onset."
+            "The stretch before the target is timed differently, which can look like an onset. "
+            "If only the target sounds differ in when they are heard, give --harmless landmark."
             if about == TIME_TO_LANDMARK
-            else "That is harmless if only the target sounds differ in length, but a difference "
-            "in speaking rate or time normalisation can look like an onset."
+            else "The carriers do not rule out a difference in speaking rate or time "
+            "normalisation, which can look like an onset. If only the target sounds differ in "
+            "length, give --harmless duration."
         )
+        remedy = f"--harmless {'file' if str(about).startswith('the ') else about}"
         if check == checks.CONFOUND:
             about = (
                 f"T{str(about)[1:]}" if str(about).startswith("the ") else f"The column {about!r}"
             )
-        pairs = ", ".join(names[:MOST_SPELLED_OUT]) + more
-        lines.append(FAILURES[str(check)].format(pairs=pairs, about=about, consequence=consequence))
+        lines.append(
+            FAILURES[str(check)].format(
+                pairs=_names(rows), about=about, consequence=consequence, remedy=remedy
+            )
+        )
     return lines
 
 
@@ -68,7 +93,24 @@ def findings(result: Result) -> list[str]:
         span = f", from {times.min():.3f} to {times.max():.3f} s" if len(times) else ""
         lines.append(f"An onset was placed in {len(times)} of {len(rows)} pairs{span}.")
         rows = [row for row in rows if math.isnan(row["onset_s"])]
-    return lines + [_pair_finding(row) for row in rows]
+    return lines + [_pair_finding(row) for row in rows] + _allowances(result.onsets)
+
+
+def _names(rows: pd.DataFrame) -> str:
+    names = list(dict.fromkeys(rows["word_a"] + "–" + rows["word_b"]))
+    more = f" and {len(names) - MOST_SPELLED_OUT} more" if len(names) > MOST_SPELLED_OUT else ""
+    return ", ".join(names[:MOST_SPELLED_OUT]) + more
+
+
+def _allowances(onsets: pd.DataFrame) -> list[str]:
+    lines = []
+    for column, sentence in ALLOWANCES.items():
+        if column in onsets and len(rows := onsets[onsets[column].astype(float).abs() > 0]):
+            sizes = rows[column].astype(float).abs()
+            lines.append(
+                sentence.format(pairs=_names(rows), ms=1000 * sizes.max(), hz=sizes.median())
+            )
+    return lines
 
 
 def _synchrony_finding(row: Mapping[Any, Any], margin: float) -> str:
@@ -77,6 +119,8 @@ def _synchrony_finding(row: Mapping[Any, Any], margin: float) -> str:
     lag, low, high = (round(1000 * row[f"lag{part}_s"]) for part in ("", "_low", "_high"))
     over = f", over {row['triplets']} triplets" if row["triplets"] > 1 else ""
     verdict = VERDICTS[row["verdict"]].format(margin=f"{1000 * margin:g} ms")
+    if row.get("withheld_by"):
+        verdict = "No verdict can be given"
     numbers = f"vowel minus consonant is {lag} ms (95% interval {low} to {high} ms{over})"
     return f"{verdict}: {numbers}. {row['note']}".strip()
 

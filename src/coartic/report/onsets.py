@@ -10,7 +10,7 @@ from coartic.core.result import Result
 from coartic.onsets import wording
 from coartic.onsets.methods_text import methods_paragraph
 from coartic.onsets.models import REPLICATION
-from coartic.onsets.plots import curves, estimates, maps
+from coartic.onsets.plots import curves, estimates, evidence, maps
 from coartic.onsets.plots.spectrograms import spectrogram_figure
 from coartic.report.page import Page, Picture, Player, Section, file_safe, picture_of
 
@@ -18,13 +18,32 @@ TRIPLETS_AN_OVERVIEW = 18
 ROWS_A_MAP = 60
 DETAILS = (
     "syllable_type", "lead_low_s", "lead_high_s", "landmark_s", "landmark_end_s", "threshold",
-    "peak_accuracy", "last_s", "speakers",
+    "peak_accuracy", "last_s", "speakers", "start_shift_s", "has_offset", "filter_hz",
 )  # fmt: skip
 READING_ONSETS = (
     "Times are seconds from each token's start. onset_s is when the average token starts to differ."
     " detected_s is when the difference became certain, which is later for a weaker contrast, so "
     "detection times do not give a lag. strength is the difference in standard deviations, and "
     "lead_s is how long the onset comes before the acoustic landmark."
+)
+READING_EVIDENCE = (
+    "Real contrasts often come in stages, and few tokens can miss a weak first one. An onset's "
+    "interval allows for that, so it is often wide and reaches further back than forward."
+)
+EVIDENCE = (
+    "From the top: each word's mean signal and their difference (signals.csv; of many channels, "
+    "those that differ most clearly); the contrast's strength in standard deviations with its 95% "
+    "band, shaded where the words differ (strength.csv); and the onset's distribution, with its "
+    "median and 95% interval (distributions.csv)."
+)
+READING_STRETCHES = (
+    "Every stretch in which the latest frames alone tell the words apart, with its highest "
+    "strength. A contrast that only shows when many frames are added up has none."
+)
+READING_STABILITY = (
+    "Each pair was fitted again without each speaker, and in random halves of its tokens. In the "
+    "table of onsets, speaker_move_s is the furthest that leaving out a speaker moves the onset, "
+    "and halves_gap_s is the mean distance between two halves."
 )
 READING_MODELS = (
     "Onset type is vowel minus consonant, and syllable type is cluster minus singleton. p_value "
@@ -48,9 +67,11 @@ MAP_COLOURS = "Colour is the linear classifier's score where it passes its thres
 
 def compose(result: Result) -> Page:
     overview, details = _curve_pictures(result)
-    sections = [Section("Accuracy over time", pictures=overview or details)]
-    sections += _synchrony_sections(result)
+    sections = _synchrony_sections(result)
     sections.append(Section("Onsets", [READING_ONSETS], tables=["onsets"], hidden=DETAILS))
+    if "signals" in result.tables:
+        sections += _evidence_sections(result)
+    sections.append(Section("Accuracy over time", pictures=overview or details))
     if overview:
         sections.append(Section("Each triplet", pictures=details, is_folded=len(details) > 4))
     if "listening" in result.tables:
@@ -66,6 +87,28 @@ def compose(result: Result) -> Page:
     ]
     title = "When the words start to differ"
     return Page(title, wording.warnings(result), wording.findings(result), sections)
+
+
+def _evidence_sections(result: Result) -> list[Section]:
+    pictures = [
+        Picture(
+            f"evidence-{number:02}-{file_safe(name)}".rstrip("-"),
+            f"{name}. {EVIDENCE}",
+            partial(evidence.evidence_figure, result, name),
+        )
+        for number, name in enumerate(curves.panels(result), start=1)
+    ]
+    return [
+        Section("The evidence", [READING_EVIDENCE], pictures, is_folded=len(pictures) > 4),
+        Section(
+            "When the words differ",
+            [READING_STRETCHES],
+            [],
+            ["stretches"],
+            len(result.stretches) > 20,
+        ),
+        Section("Would the onsets replicate?", [READING_STABILITY], [], ["stability"], True),
+    ]
 
 
 def _curve_pictures(result: Result) -> tuple[list[Picture], list[Picture]]:

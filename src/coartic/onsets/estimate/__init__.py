@@ -1,1 +1,1 @@
-"""Where a difference starts to rise, which is earlier than where it is detected."""
+"""Where a difference begins, which is earlier than where it is detected. See docs/model.md."""

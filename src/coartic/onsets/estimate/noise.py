@@ -1,57 +1,104 @@
-"""How projected tokens vary around their word's mean, from frame to frame."""
+"""Making the noise white, from each frame's past and without looking at the words."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from coartic.onsets.estimate.projection import Projection
-
-ORDER = 5
-# White noise added to the model, so that very smooth tracks are not differentiated to death.
-NUGGET = 0.01
-# No family of curves is exactly right. The truth may stray by this share of the difference so
-# far, smoothly, which makes the fit rest on the foot of the rise however clean the data are.
-MISFIT, MISFIT_S = 0.04, 0.03
+from coartic.onsets.estimate.model import Model
 
 
-@dataclass(frozen=True, eq=False)
-class Noise:
-    """`correlation` between frames, the `spread` of tokens at each, and the `misfit` covariance."""
+class Whitening(NamedTuple):
+    """For each frame: the channels' scales, the taps of an autoregression, and a mixing matrix.
 
-    correlation: np.ndarray
-    spread: np.ndarray
-    misfit: np.ndarray
+    `floor` is the variance, before the taps, of white noise that was assumed but is not there.
+    """
 
-    def whitener(self, contrast: np.ndarray) -> np.ndarray:
-        """Makes the noise in `contrast @ tokens` white, and removes any constant offset from it."""
-        covariance = self.correlation * np.outer(self.spread, self.spread) * (contrast @ contrast)
-        offset = 100 * covariance[0, 0]
-        return np.linalg.inv(np.linalg.cholesky(covariance + self.misfit + offset))
+    scales: np.ndarray
+    taps: np.ndarray
+    mixing: np.ndarray
+    floor: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        """`values` has shape (time, anything, channels)."""
+        scales, taps, mixing, _ = (part[: len(values)] for part in self)
+        return _predict_away(values * scales[:, None], taps) @ mixing
+
+    def held_from(self, frame: int) -> "Whitening":
+        frames = np.arange(len(self.taps)).clip(max=max(frame, self.taps.shape[1] - 1))
+        return Whitening(*(part[frames] for part in self))
+
+    def with_floor(self, values: np.ndarray, df: int, frames: np.ndarray) -> np.ndarray:
+        """More columns, which give `values` the products that they would have with that noise."""
+        noise = self.over_time(frames) * np.sqrt(df * self.floor[frames % len(self.floor), None])
+        return np.concatenate([values, noise], axis=-1)
+
+    def over_time(self, frames: np.ndarray) -> np.ndarray:
+        """The matrix that whitens a curve, in noise SDs, on a run of `frames` (the last axis)."""
+        lag = frames[..., None] - frames[..., None, :]
+        is_used = (lag >= 0) & (lag < self.taps.shape[1]) & (frames[..., None] < len(self.taps))
+        return is_used * self.taps[frames[..., None] % len(self.taps), lag * is_used]
 
 
-def model_noise(projection: Projection) -> Noise:
-    variance = projection.smooth(np.mean(projection.residuals**2, axis=0))
-    spread = np.sqrt(variance + 1e-6 * (variance.max() + np.max(projection.difference**2)) + 1e-30)
-    smooth = projection.smooth(projection.difference)
-    baseline = smooth[: max(1, projection.anchor - round(0.04 / projection.step))].mean()
-    risen = np.where(np.arange(len(smooth)) >= projection.anchor, smooth - baseline, 0)
-    size = MISFIT * projection.smooth(np.maximum.accumulate(risen.clip(min=0)))
-    distance = np.sqrt(3) * np.abs(projection.times[:, None] - projection.times) / MISFIT_S
-    misfit = np.outer(size, size) * (1 + distance) * np.exp(-distance)
-    return Noise(_autoregression(projection.residuals / spread), spread, misfit)
+def fit_whitening(
+    centred: np.ndarray, df: int, step: float, model: Model, least: np.ndarray | float = 0
+) -> Whitening:
+    """`centred` has shape (time, tokens, channels). A difference that is only noise is among the
+    things whitened, so it stays at chance however few the tokens are. `least` is a variance."""
+    length, _, channels = centred.shape
+    memory = model.gesture_s / 2 / step
+    order = round(memory) + 1
+    variance = np.einsum("tnc,tnc->tc", centred, centred) / df
+    variance += least + 1e-200
+    faded = _fade(variance, memory)
+    scales = 1 / np.sqrt(faded * np.mean(variance / faded, axis=1, keepdims=True))
+    scaled = centred * scales[:, None]
+
+    flat, moments = scaled.reshape(length, -1), np.zeros((length + order, order + 1, order + 1))
+    for lag in range(min(order + 1, length)):
+        products = np.einsum("ti,ti->t", flat[lag:], flat[: length - lag]) / (df * channels)
+        for back in range(order + 1 - lag):
+            moments[lag + back : length + back, back, back + lag] = products
+            moments[lag + back : length + back, back + lag, back] = products
+    moments = _fade(moments[:length], memory) + model.noise_floor * np.eye(order + 1)
+    taps = np.linalg.inv(moments)[:, 0] * (np.arange(order + 1) <= np.arange(length)[:, None])
+
+    left = _predict_away(scaled, taps)
+    floor = model.noise_floor * np.sum(taps**2, axis=1)
+    covariance, size = _covariance(left, df, floor)
+    # Channels are mixed to whiten slow noise, because that is what can pass for an onset.
+    slow, _ = _covariance(_fade(left, memory), df, floor / (2 * memory))
+    mixing = decorrelate(_fade(slow, memory), df)
+    mixing /= np.sqrt(np.sum(covariance @ mixing * mixing, axis=(1, 2)) / channels)[:, None, None]
+    floor = model.noise_floor * np.sum(mixing**2, axis=(1, 2)) / channels
+    return Whitening(scales, taps / np.sqrt(size)[:, None], mixing, floor)
 
 
-def _autoregression(residuals: np.ndarray) -> np.ndarray:
-    """The covariance over time of an autoregressive process fitted to all the tokens."""
-    length = residuals.shape[1]
-    order = min(ORDER, length - 2)
-    lagged = np.stack([residuals[:, order - k : length - k].ravel() for k in range(order + 1)])
-    moments = lagged @ lagged.T / lagged.shape[1] + NUGGET * np.eye(order + 1)
-    weights = np.linalg.solve(moments[1:, 1:], moments[1:, 0])
-    innovation = np.sqrt(moments[0, 0] - weights @ moments[1:, 0])
-    whiten = np.eye(length) - sum(w * np.eye(length, k=-k) for k, w in enumerate(weights, start=1))
-    whiten /= innovation
-    whiten[:order] = 0
-    whiten[:order, :order] = np.linalg.inv(np.linalg.cholesky(moments[:order, :order]))
-    colour = np.linalg.inv(whiten)
-    return colour @ colour.T
+def decorrelate(covariance: np.ndarray, df: int) -> np.ndarray:
+    """Inverse square roots, with the correlations shrunk by as much as tokens are too few."""
+    spread = np.sqrt(np.einsum("tcc->tc", covariance))[:, :, None]
+    sizes, axes = np.linalg.eigh(covariance / spread / spread.swapaxes(1, 2))
+    sizes = (df * sizes + sizes.shape[1]) / (df + sizes.shape[1])
+    return (axes / np.sqrt(sizes)[:, None]) @ axes.swapaxes(1, 2) / spread
+
+
+def _covariance(values: np.ndarray, df: int, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At each frame: the channels' covariance over its mean variance, and that variance."""
+    covariance = values.mT @ values / df + floor[:, None, None] * np.eye(values.shape[2])
+    size = np.einsum("tcc->t", covariance) / values.shape[2]
+    return covariance / size[:, None, None], size
+
+
+def _predict_away(values: np.ndarray, taps: np.ndarray) -> np.ndarray:
+    left = values * taps[:, 0, None, None]
+    for lag in range(1, min(taps.shape)):
+        left[lag:] += values[:-lag] * taps[lag:, lag, None, None]
+    return left
+
+
+def _fade(values: np.ndarray, memory: float) -> np.ndarray:
+    """The mean of each frame and those before it, whose weights fall by e in `memory` frames."""
+    faded = values.copy()
+    newest = np.expm1(-1 / memory) / np.expm1(-(np.arange(len(values)) + 1) / memory)
+    for frame in range(1, len(values)):
+        faded[frame] += (faded[frame - 1] - faded[frame]) * (1 - newest[frame])
+    return faded

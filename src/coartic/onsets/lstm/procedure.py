@@ -110,9 +110,11 @@ def _draw_trials(pair: PairData, count: int, seed: int) -> list[_Trial]:
     size = min(round(TRAINING_SHARE * len(blocks)), len(blocks) - 1)
     trials = []
     for number in range(count):
-        chosen = random_stream(seed, "split", pair.sides.name, number).permutation(blocks)[:size]
+        chosen = random_stream(seed, "split", pair.sides.ordered.name, number).permutation(blocks)[
+            :size
+        ]
         is_training = np.isin(pair.design.block, chosen)
-        trials.append(_Trial(pair.sides.name, number, features, pair.design, is_training))
+        trials.append(_Trial(pair.sides.ordered.name, number, features, pair.design, is_training))
     return trials
 
 

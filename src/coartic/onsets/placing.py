@@ -1,0 +1,37 @@
+"""Whether an onset is fitted and printed, and why not."""
+
+from coartic.onsets.detection import Detection
+from coartic.onsets.estimate.contrast import Contrast
+from coartic.onsets.estimate.distribution import Estimate
+from coartic.onsets.estimate.fit import Fit, fit_onset
+from coartic.onsets.estimate.smoothing import Smoothing
+from coartic.onsets.pair import PairData
+
+NOT_FOUND = "No onset was found."
+TOO_FEW_TO_TEST = (
+    "Too few held-out tokens for any classifier to beat chance. Record more, or use the linear "
+    "method with fewer strata."
+)
+FROM_THE_START = (
+    "The words already differ at the first frame, so no onset can be placed. Start tokens earlier."
+)
+
+
+def place(
+    pair: PairData, detection: Detection, smoothing: Smoothing, has_offset: bool
+) -> Fit | str:
+    """The fit, or the reason why there is none."""
+    if not detection.can_detect:
+        return TOO_FEW_TO_TEST
+    if detection.frame is None:
+        return NOT_FOUND
+    if detection.differs_at_start:
+        return FROM_THE_START
+    return fit_onset(
+        Contrast(pair.frames, pair.times, pair.design), smoothing, has_offset, pair.units
+    )
+
+
+def bounded(onset: Estimate, detection: Detection) -> Estimate:
+    """The interval begins within the token, and no later than a lasting detection."""
+    return onset._replace(value=max(0, onset.value), low=max(0, min(onset.low, detection.held_s)))

@@ -12,6 +12,7 @@ nav:
   - designing.md
   - Methods:
       - onsets.md
+      - model.md
       - calibration.md
       - transitions.md
       - rate.md

@@ -78,6 +78,7 @@ def conditions(data):
         "VocalTractLab, 20 speakers, once each": partial(tract, speakers=20, repetitions=1),
         "VocalTractLab, filtered both ways at 12 Hz": partial(tract, hertz=12),
         "VocalTractLab, one word's starts 15 ms late": partial(tract, slip=3),
+        "VocalTractLab, one word's starts 30 ms late": partial(tract, slip=6),
         "VocalTractLab, 40 frames a second": partial(tract, rate=40),
         "Planted, critically damped": planted,
         "Planted, with jitter": partial(planted, **JITTER),

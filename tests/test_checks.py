@@ -213,3 +213,20 @@ def test_ordinary_designs(size, keep):
 
 def every_fifth(track):
     return replace(track, values=track.values[::5], rate=track.rate / 5)
+
+
+@pytest.mark.parametrize("shift", [0.015, 0.03])
+def test_a_shift_is_no_onset_where_the_carrier_is_at_rest_at_first(shift):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+
+        def speak(token, rng=rng):
+            times = TIMES + shift * (token.word == "b") + rng.normal(0, 0.005)
+            values = rng.standard_normal((64, 4))
+            values[:, 0] += 40 * Effect(0.07, shape="minimum jerk").share(times)
+            values[:, 1] += 8 * Effect(0.22).share(times) * (token.word == "b")
+            return with_values(token, values)
+
+        row = find_onsets(changed(planted_pair(speakers=6), speak), AB, **QUICK).onsets.iloc[0]
+        assert row.start_shift_s == pytest.approx(-shift, abs=0.003)
+        assert row.onset_s == pytest.approx(0.22 - shift / 2, abs=0.015)

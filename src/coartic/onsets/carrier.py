@@ -11,6 +11,8 @@ from coartic.onsets.estimate.noise import fit_whitening
 LARGEST_SHIFT_S = 0.04
 # A noisy velocity understates a shift, so what is left of it is measured again.
 ROUNDS = 3
+# For the same reason a large shift can pass for an onset, unless one near it is tried.
+TRIAL_SHIFTS_S = (-0.025, -0.012, 0.012, 0.025)
 
 
 class Shift(NamedTuple):
@@ -70,6 +72,15 @@ def _undo_shift(contrast: Contrast, quiet: int) -> tuple[Contrast, Shift]:
 
 def _quiet_frames(contrast: Contrast) -> int:
     """How many frames come well before any difference that no offset or shift explains."""
+    quiet, gesture = _quiet_near(contrast), contrast.model.gesture_s / contrast.step
+    if quiet == len(contrast.times):
+        return quiet
+    cells = np.ones(len(contrast.design.cell_precision))
+    longest = max(_quiet_near(_shift(contrast, shift * cells)) for shift in TRIAL_SHIFTS_S)
+    return longest if longest > quiet + gesture / 2 else quiet
+
+
+def _quiet_near(contrast: Contrast) -> int:
     white, velocity = _without_offset(contrast, contrast.differences)
     velocity *= np.sqrt(contrast.design.cell_precision)[:, None]
     products, squares = (np.einsum("tkc,tkc->tk", velocity, x).cumsum(0) for x in (white, velocity))

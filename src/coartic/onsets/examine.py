@@ -108,6 +108,8 @@ def _examine_groups(
         shared = detect_by_permutation(own.curves, peaks, alpha, part.design.smallest_p)
         detection = replace(shared, start_p=own.start_p)
         fit = place(part, detection, smoothing, carrier.has_offset)
-        onset = fit if isinstance(fit, str) else bounded(Estimate.of(*fit.posterior), detection)
+        onset = fit if isinstance(fit, str) else Estimate.of(*fit.posterior)
+        if isinstance(onset, Estimate):
+            onset = bounded(onset, detection, carrier.undone_s)
         groups[name] = GroupOnset(detection, onset)
     return groups

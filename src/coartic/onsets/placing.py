@@ -32,6 +32,10 @@ def place(
     )
 
 
-def bounded(onset: Estimate, detection: Detection) -> Estimate:
-    """The interval begins within the token, and no later than a lasting detection."""
-    return onset._replace(value=max(0, onset.value), low=max(0, min(onset.low, detection.held_s)))
+def bounded(onset: Estimate, detection: Detection, shift: float) -> Estimate:
+    """The interval begins within the token, and no later than a lasting detection.
+
+    If the words' starts were `shift` apart, either may be the right one.
+    """
+    low, high = min(onset.low - abs(shift) / 2, detection.held_s), onset.high + abs(shift) / 2
+    return onset._replace(value=max(0, onset.value), low=max(0, low), high=high)

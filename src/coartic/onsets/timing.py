@@ -48,5 +48,6 @@ def time_comparisons(
             lags[name] = f"There is no onset for the {' or the '.join(unplaced)} pair."
     for comparison, onset in onsets.items():
         if isinstance(onset, Estimate):
-            onsets[comparison] = bounded(onset, examinations[comparison.sides].detection)
+            own = examinations[comparison.sides]
+            onsets[comparison] = bounded(onset, own.detection, own.carrier.undone_s)
     return Timing(onsets, lags)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import soundfile
 
-from coartic import Corpus, LoadedSignal, Pair, Triplet
+from coartic import Corpus, Interval, LoadedSignal, Pair, Tier, Triplet, write_tiers
 from coartic.simulate.planted import Effect, planted_corpus
 
 AB, ABC = Pair("a", "b"), Triplet("a", "b", "c")
@@ -71,3 +71,13 @@ def write_audio_study(folder, count=10, rate_of=lambda number: 16000, suffix=".w
             rows.append({"file": name, "word": word, "start": 0.0, "end": 0.3})
     pd.DataFrame(rows).to_csv(folder / "tokens.csv", index=False)
     return folder / "tokens.csv"
+
+
+def write_recording(stem, labels=("the", "bee"), tiers=("words",), rate=16000, seed=0):
+    """Noise, and a TextGrid whose tiers have 0.2 s for each label."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    noise = np.random.default_rng(seed).normal(0, 0.1, round(0.2 * rate * len(labels)))
+    soundfile.write(f"{stem}.wav", noise, rate)
+    spans = tuple(Interval(n / 5, (n + 1) / 5, label) for n, label in enumerate(labels))
+    if tiers:
+        write_tiers(f"{stem}.TextGrid", [Tier(name, spans) for name in tiers])

@@ -71,3 +71,30 @@ def test_a_missing_extra_names_its_command(monkeypatch):
     monkeypatch.setattr("coartic.errors.find_spec", lambda name: None)
     with pytest.raises(coartic.CoarticError, match=r'pip install "\.\[align\]"'):
         coartic.align_corpus(coartic.Corpus([]))
+
+
+def test_alignments_add_up_in_their_folder_and_survive_being_used(
+    real_data, tmp_path, coartic_command
+):
+    pytest.importorskip("pocketsphinx")
+    sources = sorted((real_data / "timit-sample").glob("*/sa1.flac"))
+    for source, name in zip(sources, ["one/a", "two/b", "three/a"], strict=False):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / f"{name}.flac").write_bytes(source.read_bytes())
+        (tmp_path / f"{name}.txt").write_text(
+            "She had your dark suit in greasy wash water all year"
+        )
+    out = tmp_path / "aligned"
+
+    def align(name):
+        return coartic_command("align", tmp_path / name, "--out", out, "--jobs", 1)
+
+    assert align("one")[0] == 0
+    corrected = (out / "a.TextGrid").read_text().replace("dark", "DARK")
+    (out / "a.TextGrid").write_text(corrected)
+    assert [align("two")[0], align("two")[0]] == [0, 0]
+    assert sorted(coartic.load_result(out).alignment.recording) == ["a", "b"]
+    assert "another recording called a" in align("three")[1]
+    assert coartic_command("transitions", tmp_path / "two", "--annotations", out, "--out", out)[0]
+    assert (out / "a.TextGrid").read_text() == corrected
+    assert (out / "b.TextGrid").exists()

@@ -123,8 +123,9 @@ def test_shuffles_keep_each_cells_counts(rows):
 def test_tables_depend_on_neither_jobs_nor_row_order(method):
     corpus = planted_pair(duration=0.08, onset=0.0, strength=10)
     both = [Triplet("a", "b", "a")]
-    one = find_onsets(corpus, both, method=method, trials=2, jobs=1)
-    two = find_onsets(Corpus(corpus.tokens[::-1]), both, method=method, trials=2, jobs=2)
+    options = {"method": "lstm", "trials": 2} if method == "lstm" else {}
+    one = find_onsets(corpus, both, jobs=1, **options)
+    two = find_onsets(Corpus(corpus.tokens[::-1]), both, jobs=2, **options)
     for name, table in one.tables.items():
         pd.testing.assert_frame_equal(table, two.tables[name], check_exact=True)
 
@@ -179,6 +180,8 @@ def test_identical_tracks_give_no_onset():
         (AB, {"strata": "context"}, "no column 'context'"),
         (AB, {"method": "lsmt"}, "Did you mean 'lstm'"),
         (AB, {"permutations": 5}, "from 19"),
+        (AB, {"trials": 3}, "for the LSTM"),
+        (AB, {"ceilings": {"": 5000}}, "for formants"),
         (AB, {"jobs": 0}, "1 or more"),
         ([], {}, "nothing to compare"),
     ],

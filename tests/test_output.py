@@ -5,12 +5,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from studies import changed, planted_pair, track_table
+from studies import changed, planted_pair, track_table, write_recording
 
 import coartic
 from coartic import InputError, Pair, find_onsets, load_result, save_result
+from coartic.core.rate_model import Retimed
 
 
 @pytest.fixture(scope="module")
@@ -124,3 +126,64 @@ def test_starting_up_imports_nothing_heavy():
 
 def test_every_public_name_exists():
     assert all(getattr(coartic, name).__doc__ for name in coartic.__all__)
+
+
+def test_one_analysis_never_replaces_anothers(tmp_path, result, coartic_command):
+    save_result(result, tmp_path / "out")
+    before = contents(tmp_path)
+    # It refuses before it so much as looks for its input.
+    status, printed = coartic_command("gestures", "none.csv", "--out", tmp_path / "out")
+    assert (status, "results of another kind (onsets)" in printed) == (1, True)
+    with pytest.raises(InputError, match="another kind"):
+        save_result(replace(result, analysis="rate"), tmp_path / "out")
+    assert contents(tmp_path) == before
+
+
+def test_a_result_names_no_home_folder_and_its_tokens_survive_being_used(tmp_path, coartic_command):
+    for number in range(12):
+        write_recording(
+            tmp_path / "old" / "in" / f"u{number}", ["a", ("@bi", "=b")[number % 2]], seed=number
+        )
+    line = ["--pair", "@bi", "=b", "--permutations", 99, "--out"]
+    assert (
+        coartic_command("onsets", tmp_path / "old" / "in", *line, tmp_path / "old" / "out")[0] == 0
+    )
+    out = (tmp_path / "old").rename(tmp_path / "new") / "out"
+    tokens, first = (out / "tokens.csv").read_text(), load_result(out)
+    assert "\n../in/u0.wav," in tokens
+    assert Path(first.tokens.file[0]).is_file()
+    assert not [path for path in out.glob("*.csv") if str(tmp_path) in path.read_text("utf-8")]
+    assert (
+        "replaced the earlier results"
+        in coartic_command("onsets", out / "tokens.csv", *line, out)[1]
+    )
+    assert coartic_command("report", out)[0] == 0
+    assert (out / "tokens.csv").read_text() == tokens
+    np.testing.assert_allclose(load_result(out).curves.score, first.curves.score, atol=1e-5)
+
+
+def test_a_run_does_not_overwrite_its_own_input(tmp_path, result):
+    save_result(result, tmp_path)
+    before = contents(tmp_path)
+    again = replace(result, tables={**result.tables, "curves": result.curves[:3]})
+    with pytest.raises(InputError, match="is an input of this run"):
+        save_result(replace(again, inputs={str(tmp_path / "curves.csv"): None}), tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_retimed_tracks_add_up_in_their_folder(tmp_path):
+    def save(source, level):
+        track = coartic.Track(np.full((3, 1), level), 100, ("TTz",))
+        coartic.save_retimed(
+            [Retimed(source.stem, track, [], 0.8, "pooled", "", source)], tmp_path / "out"
+        )
+
+    for level, source in enumerate(["s1/u.ema", "s1/v.ema", "s2/u.ema", "s1/v.ema"]):
+        save(tmp_path / source, level)
+    table = pd.read_csv(tmp_path / "out" / "applied.csv")
+    levels = [pd.read_csv(tmp_path / "out" / name).TTz[0] for name in table.file]
+    assert dict(zip(table.source, levels, strict=True)) == {
+        "../s1/u.ema": 0,
+        "../s1/v.ema": 3,
+        "../s2/u.ema": 2,
+    }

@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -20,6 +22,7 @@ from studies import changed, planted_pair, track_table, values_of, with_values, 
 
 import coartic
 from coartic import InputError, Pair, find_onsets
+from coartic.core.compiling import kernel
 from coartic.execution.parallel import Workers
 from coartic.execution.resuming import bundle, unbundle
 from coartic.io.output_folder import WORK_FOLDER
@@ -260,3 +263,34 @@ def test_a_bad_scheduler_address_is_an_error():
         coartic.running(scheduler="nonsense://"),
     ):
         pass
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or os.cpu_count() < 2, reason="needs /proc, and two cores"
+)
+def test_a_killed_run_leaves_no_workers(tmp_path):
+    program = f"""
+import os, pathlib, time
+from coartic.core.compiling import kernel
+from coartic.execution.parallel import Workers
+def work(_):
+    pathlib.Path({str(tmp_path)!r}, str(os.getpid())).touch()
+    time.sleep(600)
+Workers(2, needs_processes=True).map(work, [0, 1], stage="")
+"""
+
+    def is_running(note):
+        with suppress(FileNotFoundError):
+            return "zombie" not in Path("/proc", note.name, "status").read_text()
+
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.DEVNULL) as run:
+        wait_for(lambda: len(list(tmp_path.iterdir())) == 2)
+        assert all(map(is_running, tmp_path.iterdir()))
+        run.kill()
+    wait_for(lambda: not any(map(is_running, tmp_path.iterdir())))
+
+
+def test_kernels_run_where_nothing_can_be_cached(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    compiled = kernel()(lambda number: 2 * number)
+    assert (compiled(21), compiled.stats.cache_path) == (42, None)

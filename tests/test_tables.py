@@ -139,11 +139,13 @@ def test_a_channel_with_odd_minus_signs_is_never_skipped(tmp_path):
         read_corpus(tmp_path / "tracks.csv")
 
 
-def test_times_in_milliseconds_are_refused(tmp_path):
+def test_times_in_milliseconds_are_refused_unless_that_is_said(tmp_path):
     table = track_table(planted_pair())
     table.assign(time=table.time * 1000).to_csv(tmp_path / "tracks.csv", index=False)
     with pytest.raises(InputError, match="not in seconds"):
         find_onsets(read_corpus(tmp_path / "tracks.csv"), AB)
+    for unit in ({"time_unit": "ms"}, {"time_unit": "samples", "sample_rate": 1000}):
+        assert read_corpus(tmp_path / "tracks.csv", **unit).tokens[0].signals[0].track.rate == 200
 
 
 def test_contrasts_may_have_one_pair(tmp_path):

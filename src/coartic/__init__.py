@@ -24,6 +24,7 @@ _PUBLIC = {
     "io.pronunciations": ["read_pronunciations"],
     "align.analysis": ["align_corpus"],
     "onsets.audit": ["check_corpus"],
+    "features.reading": ["describe_corpus"],
     "features.formants": ["formants"],
     "io.results": ["load_result"],
     "features.mfcc": ["mfcc"],

@@ -1,10 +1,11 @@
 """The errors that coartic raises on purpose."""
 
 import sys
-import unicodedata
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+
+from coartic.spelling import fold, matching, tidy
 
 MOST_CHOICES_LISTED = 30
 
@@ -20,8 +21,8 @@ class InputError(CoarticError):
 def offer_choices(wanted: str, choices: Iterable[str], plural: str) -> str:
     """The end of an error message: the nearest valid choice, then all of them."""
     names = list(dict.fromkeys(choices))
-    folded = {name.casefold(): name for name in names}
-    nearest = get_close_matches(wanted.casefold(), folded, n=1, cutoff=0.5)
+    folded = {fold(name): name for name in names}
+    nearest = get_close_matches(fold(wanted), folded, n=1, cutoff=0.5)
     hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
     listed = ", ".join(names[:MOST_CHOICES_LISTED]) or "(none)"
     if len(names) > MOST_CHOICES_LISTED:
@@ -30,12 +31,9 @@ def offer_choices(wanted: str, choices: Iterable[str], plural: str) -> str:
 
 
 def match_name(typed: str, names: Collection[str], noun: str, *, place: str = "The study") -> str:
-    """The one of `names` that a user means, or an InputError that offers the nearest.
-
-    Letter case matters only where it tells names apart, as it does in SAMPA.
-    """
-    typed = unicodedata.normalize("NFC", typed.strip())
-    matches = [typed] if typed in names else [n for n in names if n.casefold() == typed.casefold()]
+    """The one of `names` that a user means, or an InputError that offers the nearest."""
+    typed = tidy(typed)
+    matches = [typed] if typed in names else matching(typed, names)
     if len(matches) != 1:
         raise InputError(
             f"{place} has no {noun} {typed!r}. " + offer_choices(typed, names, f"{noun}s")

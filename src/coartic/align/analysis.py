@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -17,7 +18,9 @@ from coartic.execution.parallel import Progress, Workers
 from coartic.execution.per_token import for_each_token
 from coartic.execution.resuming import WorkStore, fingerprint
 from coartic.features.damage import damaged_times, describe_damage
+from coartic.features.reading import describe_reading
 from coartic.features.recipe import audio_of
+from coartic.spelling import tidy
 
 # The state aligner's memory grows with the square of the length.
 MAX_RECORDING_S = 120.0
@@ -46,7 +49,7 @@ def align_corpus(
     """
     require_extra("pocketsphinx", "align")
     extra = tuple(
-        (word.lower(), re.sub(r"\d", "", phones.upper()))
+        (tidy(word).lower(), re.sub(r"\d", "", phones.upper()))
         for word, variants in (dictionary or {}).items()
         for phones in ([variants] if isinstance(variants, str) else variants)
     )
@@ -62,7 +65,8 @@ def align_corpus(
     require_some(aligned, excluded := [*corpus.excluded, *excluded])
     table = pd.DataFrame(
         {"token": token.name, "speaker": token.speaker, "fit": found.fit}
-        | {"doubtful": bool(doubt), "note": doubt}
+        | {"doubtful": bool(doubt), "note": doubt, "recording": token.recording or token.name}
+        | {"file": str(path.absolute()) if (path := audio_of(token).path) else ""}
         for token, (found, doubt) in aligned.items()
     )
     marks = (
@@ -81,7 +85,9 @@ def align_corpus(
         {"dictionary": extra},
         0,
         excluded=excluded,
-        inputs=corpus.files(aligned),
+        # Labels that played no part may be an earlier alignment, which this one replaces.
+        inputs=corpus.files(replace(t, annotation=None) if _text(t) else t for t in aligned),
+        reading=describe_reading(corpus, list(aligned)),
     )
 
 
@@ -100,11 +106,14 @@ def _align(
     return found, DOUBTFUL if found.fit < POOR_FIT else ""
 
 
+def _text(token: Token) -> str:
+    text = next((own for name, own in token.metadata.items() if name.lower() == "text"), "")
+    return text or (token.transcript() if token.transcript else "")
+
+
 def _transcript(token: Token) -> str:
-    if text := next((own for name, own in token.metadata.items() if name.lower() == "text"), ""):
+    if text := _text(token):
         return text
-    if token.transcript:
-        return token.transcript()
     if token.annotation and (words := usual_tier(token.read_tiers(), "words")):
         return " ".join(word.label for word in words.intervals if not is_silence(word.label))
     raise InputError("It has no transcript. Put one in a .txt file with the same name.")

@@ -1,10 +1,10 @@
 """From ordinary punctuated text to the words of a pronouncing dictionary."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 
 from coartic.errors import InputError
+from coartic.spelling import tidy
 
 # TIMIT's transcripts begin with their first and last sample.
 _SAMPLE_NUMBERS = re.compile(r"^\s*0\s+\d{4,}\s")
@@ -13,7 +13,7 @@ _WORD = re.compile(r"[\w']+(?:[-.][\w']+)*")
 
 def dictionary_words(text: str, is_known: Callable[[str], bool]) -> list[str]:
     """Raises InputError naming every word that has no pronunciation."""
-    text = unicodedata.normalize("NFC", _SAMPLE_NUMBERS.sub("", text)).lower().replace("’", "'")
+    text = tidy(_SAMPLE_NUMBERS.sub("", text)).lower().replace("’", "'")
     words = []
     for word in _WORD.findall(text):
         for part in [word] if is_known(word) else re.split("[-.]", word):

@@ -27,16 +27,20 @@ def check(
         # With no targets, the first word of a recording is no fault.
         layout = {"start": "word"} | layout
     with showing_progress() as progress:
+        corpus = coartic.read_corpus(source, **layout)
+        signals = {"features": split_names(features), "channels": split_names(channels)}
+        print(*coartic.describe_corpus(corpus, **signals), "", sep="\n")
         problems, counts = coartic.check_corpus(
-            coartic.read_corpus(source, **layout),
-            features=split_names(features),
-            channels=split_names(channels),
+            corpus,
+            **signals,
             max_gap=max_gap,
             are_targets=not source.is_dir() or bool(layout.get("words")),
             jobs=jobs,
             progress=progress,
         )
-    print(f"Usable tokens:\n{counts.to_string()}\n")
+    print(f"Usable tokens:\n{'none' if counts.empty else counts.to_string()}\n")
+    for item, reason in corpus.unused:
+        print(f"Not used: {item}. {reason}")
     for token, word, reason in zip(
         problems["token"], problems["word"], problems["reason"], strict=True
     ):

@@ -18,5 +18,4 @@ def convert(
     """Write a track or annotation as CSV, or an annotation as a TextGrid."""
     import coartic
 
-    coartic.convert_file(file, target, tiers=tiers, **layout)
-    print(f"Wrote {target}")
+    print(f"Wrote {target}, with {coartic.convert_file(file, target, tiers=tiers, **layout)}.")

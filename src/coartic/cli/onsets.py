@@ -68,7 +68,8 @@ def onsets(
     wanted += [coartic.Pair(*words) for words in pairs or []]
     wanted += coartic.read_contrasts(contrasts) if contrasts else []
     with analysing(out, "onsets", jobs, scheduler) as run:
-        corpus = coartic.read_corpus(source, **{"words": coartic.words_in(wanted)} | layout)
+        targets = {"words": coartic.words_in(wanted)} if source.is_dir() else {}
+        corpus = coartic.read_corpus(source, **targets | layout)
         run.result = coartic.find_onsets(
             replace(corpus, sources=(*corpus.sources, *filter(None, [contrasts]))),
             wanted,

@@ -43,7 +43,7 @@ def evaluate(
     """Compare models on sentences that they were not trained on."""
     import coartic
 
-    with analysing(out, "scores", jobs, scheduler) as run:
+    with analysing(out, "rate", jobs, scheduler) as run:
         corpus = coartic.read_utterances(utterances, **layout)
         options = _options(features, channels, size, astnet, seed, jobs)
         run.result = coartic.evaluate_rate(
@@ -71,7 +71,7 @@ def train(
     import coartic
     from coartic.io.output_folder import OutputFolder
 
-    OutputFolder(out, "model.json").check(["model.safetensors", "excluded.csv"])
+    earlier = OutputFolder(out, "model.json").check(["model.safetensors", "excluded.csv"])
     with working(out) as progress:
         corpus = coartic.read_utterances(utterances, **layout)
         options = _options(features, channels, size, astnet, seed, jobs)
@@ -80,6 +80,9 @@ def train(
         )
         coartic.save_rate_model(fitted, out)
     print(f"Trained {fitted.kind} on {fitted.settings['pairs']} pairs. The model is {out}")
+    print(*(f"  {line}" for line in fitted.settings["reading"]), sep="\n")
+    if earlier:
+        print("It replaced the earlier model there.")
     if fitted.excluded:
         print(
             f"Utterances left out: {len(fitted.excluded)}; {out / 'excluded.csv'} gives the "
@@ -108,7 +111,8 @@ def apply(
     for output in outputs:
         made = f"{output.duration_ratio:.2f} times as long, by the {output.speaker_model} model."
         print(f"{output.name}: {made} {output.note}".strip())
-    print(f"The tracks are in {out}")
+    print(f"  Channels: {', '.join(fitted.channels)}.")
+    print(f"The tracks were added to {out}, in place of any earlier ones of the same recordings.")
 
 
 def _options(

@@ -5,13 +5,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from coartic.cli.terminal import analysing
+from coartic.cli.terminal import working
 
 
 def report(folder: Annotated[Path, Argument(help="The --out folder of an analysis.")]) -> None:
     """Draw the figures and the report again from saved results."""
-    from coartic.io.results import load_result
+    import coartic
 
-    result = load_result(folder)
-    with analysing(folder, "excluded") as run:
-        run.result = result
+    result = coartic.load_result(folder)
+    with working(folder) as progress:
+        page = coartic.save_result(result, folder, progress=progress)
+    print(f"{coartic.summarise(result)}\nThe report is {page}")

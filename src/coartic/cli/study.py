@@ -21,6 +21,7 @@ def _option(kind: Any, text: str, *flags: str, metavar: str | None = None) -> An
 FILES = {
     "audio_channel": _option(int | None, "Which channel of the audio to use, from 1."),
     "columns": _option(Names, "Your name for a column.", "--column", metavar="word=NAME"),
+    "time_unit": _option(str | None, "What a table's times count.", metavar="s|ms|samples"),
     "sample_rate": _option(float | None, "Frames a second, for tracks that do not say."),
     "sensor_count": _option(int | None, "Sensors in a .pos file without a header."),
     "sensors": _option(Names, "Name a sensor. Repeatable.", "--sensor", metavar="TT=7"),

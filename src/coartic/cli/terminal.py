@@ -72,16 +72,24 @@ def working(out: Path, scheduler: str | None = None) -> Iterator["Progress"]:
 
 @contextmanager
 def analysing(
-    out: Path, table: str, jobs: int | None = None, scheduler: str | None = None
+    out: Path, analysis: str, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Run]:
-    """Check that `table` can go in `out` before the work, then save and sum up `run.result`."""
+    """Check that `analysis` can go in `out` before the work, then save and sum up `run.result`."""
     from coartic.io.output_folder import OutputFolder
     from coartic.report.write import save_result, summarise
 
-    OutputFolder(out).check([f"{table}.csv", "excluded.csv", "report.html"])
+    table = "scores" if analysis == "rate" else analysis
+    earlier = OutputFolder(out, analysis=analysis).check(
+        [f"{table}.csv", "excluded.csv", "report.html"]
+    )
     with working(out, scheduler) as progress:
         yield (run := Run(progress))
         if run.result is None:
             return
         report = save_result(run.result, out, jobs=jobs, progress=progress)
-    print(f"{summarise(run.result)}\nThe report is {report}")
+    print(summarise(run.result))
+    if earlier and analysis == "alignment":
+        print(f"They were added to {out}, in place of any earlier ones of the same recordings.")
+    elif earlier:
+        print(f"This replaced the earlier results in {out}.")
+    print(f"The report is {report}")

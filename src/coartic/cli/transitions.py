@@ -53,7 +53,7 @@ def transitions(
 
     with analysing(out, "transitions", jobs, scheduler) as run:
         run.result = coartic.measure_transitions(
-            coartic.read_utterances(source, **layout),
+            coartic.read_utterances(source, tier=tier, **layout),
             tier=tier,
             features=split_names(features),
             channels=split_names(channels),
@@ -62,7 +62,7 @@ def transitions(
             frames=frames,
             order=order,
             references=references,
-            train=coartic.read_utterances(train, **layout) if train else None,
+            train=coartic.read_utterances(train, tier=tier, **layout) if train else None,
             classes=coartic.read_phone_classes(classes) if classes else None,
             by=split_names(by),
             ordered=ordered,

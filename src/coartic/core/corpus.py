@@ -37,6 +37,10 @@ class Corpus:
     vocabulary: Sequence[str] = ()
     # Where those tokens start, in words for a methods section.
     starts: str = ""
+    # What was taken as the speaker, the word and the times, and what was ignored.
+    notes: Sequence[str] = ()
+    # Files and labels that are not at fault but play no part, each with the reason.
+    unused: Sequence[tuple[str, str]] = ()
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -67,6 +71,13 @@ class Corpus:
             tokens=tuple(token for token in self.tokens if token not in leaving),
             excluded=(*self.excluded, *(Exclusion.of(token, reason) for token in leaving)),
         )
+
+
+class Reading(NamedTuple):
+    """What an analysis took its input to be, in `lines`, and what it left `unused`."""
+
+    lines: Sequence[str] = ()
+    unused: Sequence[tuple[str, str]] = ()
 
 
 def require_some(usable: Sized, excluded: Sequence[Exclusion]) -> None:

@@ -9,8 +9,10 @@ import operator
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic, models, overload, register_model
+
+from coartic.core.compiling import kernel
 
 LANES = 16
 
@@ -110,7 +112,7 @@ smaller = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<
 larger = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def aligned_rows(count: int) -> np.ndarray:
     """Zeroed rows that each fill exactly one cache line."""
     spare = np.zeros((count + 1) * LANES, np.float32)

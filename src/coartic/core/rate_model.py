@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,3 +47,4 @@ class Retimed(NamedTuple):
     duration_ratio: float
     speaker_model: str
     note: str
+    source: Path | None = None

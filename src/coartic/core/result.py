@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from coartic.core.corpus import Exclusion
+from coartic.core.corpus import Exclusion, Reading
 from coartic.core.version import __version__
 
 
@@ -57,10 +57,15 @@ class Result:
         *,
         excluded: Sequence[Exclusion],
         inputs: Iterable[Path],
+        reading: Reading | None = None,
     ) -> "Result":
         """A result that equals its saved and reloaded self."""
         tidy = {name: _rounded(table) for name, table in tables.items()}
         tidy["excluded"] = pd.DataFrame(excluded, columns=list(Exclusion._fields), dtype=str)
+        if reading:
+            settings = {**settings, "reading": reading.lines}
+            if reading.unused:
+                tidy["unused"] = pd.DataFrame(reading.unused, columns=["item", "reason"], dtype=str)
         plain = json.loads(json.dumps(settings, default=str))
         return cls(analysis, tidy, plain, int(seed), dict.fromkeys(map(str, inputs)))
 

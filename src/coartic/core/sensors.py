@@ -9,6 +9,7 @@ import numpy as np
 
 from coartic.core.track import Track
 from coartic.errors import InputError
+from coartic.spelling import fold
 
 # A sensor's number in the file, the start of its channels' names, or its x, y and z channels.
 SensorSource = int | str | Sequence[str]
@@ -76,6 +77,6 @@ def _axes_of(
     if len(parts) > 1:
         listed = zip("xz" if len(parts) == 2 else "xyz", parts, strict=False)
         return {axis: name for axis, name in listed if name in track.channels}
-    name = parts[0].casefold().rstrip("_")
+    name = fold(parts[0]).rstrip("_")
     spellings = (name, f"ch{name}", f"sensor{name}", f"{name}_pos")
-    return next((own for sensor, own in present.items() if sensor.casefold() in spellings), {})
+    return next((own for sensor, own in present.items() if fold(sensor) in spellings), {})

@@ -19,6 +19,13 @@ def require_short(seconds: float, longest: float) -> None:
         )
 
 
+def describe_stray_landmark(landmark: float) -> str:
+    return (
+        f"Its landmark ({landmark:g} s) lies outside it. Give it in seconds on the recording's "
+        "clock, or leave it empty."
+    )
+
+
 class Signal(Protocol):
     """A recording that is read only when, and only where, a token needs it."""
 

@@ -10,6 +10,8 @@ import numpy as np
 FRAME_TOLERANCE = 0.01
 # The unit of MFCCs, and the lowest sampling rate from which they can be taken.
 CEPSTRAL, LOWEST_AUDIO_RATE = "cepstral", 4_000.0
+# The band of the onset paper's 32 kHz recordings. Filters above it would be spent on noise.
+HIGHEST_FREQUENCY = 16_000.0
 
 
 @dataclass(frozen=True, eq=False)

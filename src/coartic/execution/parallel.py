@@ -1,7 +1,10 @@
 """The one way that work is spread over cores, or over a cluster."""
 
+import os
 import sys
 import tempfile
+import threading
+import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -120,6 +123,7 @@ class Workers:
             backend="loky" if self.is_local else None,
             prefer="processes" if is_remote else "threads",
             return_as="generator",
+            **({} if on_cluster else {"initializer": _end_with, "initargs": (os.getpid(),)}),
         )
         calls = (delayed(_run)(work, task, is_remote) for task in tasks)
 
@@ -137,6 +141,18 @@ class Workers:
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")
             with closing(counted()) as outcomes:
                 yield outcomes
+
+
+def _end_with(parent: int) -> None:
+    """A process that is killed cannot stop its workers, so each watches for that itself."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _run(work: Callable[[Task], Outcome], task: Task, is_remote: bool) -> Outcome:

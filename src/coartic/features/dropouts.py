@@ -53,5 +53,6 @@ def describe_dropout(track: Track, frames: int | None = None) -> str:
     frame, channel = missing[0]
     return (
         f"{track.channels[channel]} has missing values (NaN) from {track.times[frame]:.3f} s, in a "
-        "gap that is too long to fill or has nothing before it."
+        "gap that is too long to fill or has nothing before it. If you do not need it, choose "
+        "other --channels."
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from coartic.core.track import Track
 
 CHANNELS = ("F0", "F1", "F2", "F3")
 WINDOW_S = 0.025
-# Praat's Gaussian window is twice its nominal length, and its resampling adds a little.
-LOOK_AHEAD_S = WINDOW_S + 0.005
+# Praat's Gaussian window is twice its nominal length, and resampling adds a little.
+LOOK_AHEAD_S, FILTER_REACH_S = WINDOW_S + 0.005, 0.0045
 PITCH_RANGE = (75.0, 500.0)
 # Praat's advice for men and for women, and the median pitch that tells which applies.
 LOW_CEILING, HIGH_CEILING, HIGH_VOICE = 5000.0, 5500.0, 160.0
@@ -42,9 +43,11 @@ def formants(
         for column, number in enumerate(map(CHANNELS.index, channels)):
             if number:
                 if resonances is None:
-                    resonances = sound.to_formant_burg(
-                        time_step, 5, min(ceiling, audio.rate / 2), WINDOW_S
-                    )
+                    # Narrow audio holds fewer formants. Praat counts them in halves.
+                    rate = min(round(2 * ceiling), round(audio.rate))
+                    narrow = parselmouth.Sound(_resampled(sound.values[0], audio.rate, rate), rate)
+                    fitting = round(5 * rate / ceiling) / 2
+                    resonances = narrow.to_formant_burg(time_step, fitting, rate / 2, WINDOW_S)
                 row, first = (
                     parselmouth.praat.call(resonances, "To Matrix", number).values[0],
                     resonances.x1,
@@ -61,4 +64,22 @@ def formants(
         values[values == 0] = np.nan
     return Track(
         values, 1 / time_step, tuple(channels), audio.start + WINDOW_S / 2, LOOK_AHEAD_S, "Hz"
+    )
+
+
+def _resampled(samples: np.ndarray, old: float, new: int) -> np.ndarray:
+    """Praat's own resampling filters the whole sound at once, so later sound would leak back."""
+    from scipy.signal import resample_poly
+
+    common = math.gcd(round(old), new)
+    up, down = new // common, round(old) // common
+    return samples if up == down else resample_poly(samples, up, down, window=_filter(up, old, new))
+
+
+@lru_cache(maxsize=8)
+def _filter(up: int, old: float, new: int) -> np.ndarray:
+    from scipy.signal import firwin
+
+    return firwin(
+        2 * int(FILTER_REACH_S * old * up) + 1, new / 2, window=("kaiser", 5), fs=old * up
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from coartic.core.token import Token
+from coartic.core.token import Token, describe_stray_landmark
 from coartic.core.track import Track, side_by_side
 from coartic.errors import InputError
 from coartic.features.damage import damaged_times, describe_damage
@@ -59,6 +59,7 @@ def measure(token: Token, recipe: Recipe, *, longest: float) -> Measured:
         else:
             span = audio = audio or audio_of(token).read(token.start, token.end, longest)
         starts.append(span.start)
+        _require_landmark_within(token, span)
         if kind == "ema":
             track, filled = _articulation(span, channels, recipe)
         else:
@@ -71,6 +72,14 @@ def dropouts_table(filled: dict[Token, int]) -> pd.DataFrame:
     rows = [(t.name, t.speaker, t.word, count) for t, count in filled.items() if count]
     table = pd.DataFrame(rows, columns=["token", "speaker", "word", "frames_filled"])
     return table.astype({"frames_filled": "Int64"})
+
+
+def _require_landmark_within(token: Token, span: Track) -> None:
+    """Where a token is a whole recording, only reading it shows where it begins and ends."""
+    first = span.start if token.start is None else -np.inf
+    last = span.start + len(span) / span.rate if token.end is None else np.inf
+    if token.landmark is not None and not first <= token.landmark <= last:
+        raise InputError(describe_stray_landmark(token.landmark))
 
 
 def _articulation(span: Track, channels: Sequence[str], recipe: Recipe) -> tuple[Track, int]:

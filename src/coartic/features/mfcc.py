@@ -7,15 +7,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from coartic.core.track import CEPSTRAL, LOWEST_AUDIO_RATE, Track
+from coartic.core.track import CEPSTRAL, HIGHEST_FREQUENCY, LOWEST_AUDIO_RATE, Track
 from coartic.errors import InputError
 from coartic.features.spectra import Transform, emphasised, filter_energies
 
 MEL_FILTERS = 26
 PRE_EMPHASIS = 0.97
 LIFTER = 22
-# The band of the onset paper's 32 kHz recordings. Filters above it would be spent on noise.
-HIGHEST_FREQUENCY = 16_000.0
 # Samples count in 16-bit steps, the scale on which the reference's energy floor was chosen.
 FULL_SCALE = 32_768.0
 ENERGY_FLOOR = np.float32(np.finfo(float).eps)

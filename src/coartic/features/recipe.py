@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
 from coartic.core.sensors import find_sensors
 from coartic.core.token import Signal, Token
-from coartic.core.track import LOWEST_AUDIO_RATE, Track, side_by_side
+from coartic.core.track import HIGHEST_FREQUENCY, LOWEST_AUDIO_RATE, Track, side_by_side
 from coartic.errors import InputError, match_name
 from coartic.features import formants
 from coartic.features.derived import derivable
@@ -30,6 +31,7 @@ class Recipe:
         max_gap: The longest dropout that is filled, in seconds.
         ceilings: The formant ceiling of each speaker. That of "" applies to all the others.
         pitches: Each speaker's median pitch, which stands in until a token's voicing starts.
+        narrowest: If sampling rates differ, a sentence on what the lowest costs.
     """
 
     features: Sequence[str] = ()
@@ -43,6 +45,7 @@ class Recipe:
     reference_rate: float | None = None
     pitches: Mapping[str, float] = field(default_factory=dict)
     sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    narrowest: str = ""
 
     def __post_init__(self) -> None:
         if self.lowpass is not None and not 1 <= self.lowpass < 1e5:
@@ -62,6 +65,7 @@ class Recipe:
         kinds, sentences = self.sources, []
         if "mfcc" in kinds:
             sentences.append(f"We took {len(kinds['mfcc'])} MFCCs in 25 ms Hamming windows.")
+            sentences += filter(None, [self.narrowest])
         if "formants" in kinds:
             ceilings = " or ".join(f"{hertz:g}" for hertz in sorted(set(self.ceilings.values())))
             sentences.append(
@@ -117,23 +121,37 @@ def plan(tokens: Sequence[Token], wish: Recipe) -> Recipe:
         raise InputError("The tracks and the audio features share channel names. Choose channels.")
     recipe = replace(wish, features=list(sources), channels=channels, sources=sources)
     if "mfcc" in sources and not wish.reference_rate:
-        recipe = replace(recipe, reference_rate=_lowest_audio_rate(tokens))
+        recipe = _with_lowest_rate(recipe, tokens)
     return _with_voices(recipe, tokens) if "formants" in sources else recipe
 
 
 def read_tracks(token: Token, longest: float) -> Track:
     """All of a token's signals that are not audio, on the clock of the slowest."""
-    tracks = [
-        signal.read(token.start, token.end, longest)
-        for signal in token.signals
-        if not signal.is_audio
-    ]
+    signals = [signal for signal in token.signals if not signal.is_audio]
+    tracks = [signal.read(token.start, token.end, longest) for signal in signals]
+    if len(tracks) > 1:
+        tracks = _named_apart(tracks, [signal.path or Path() for signal in signals])
     if not (tracks := [track for track in tracks if track.channels]):
         raise InputError("It has no track, or none of the sensors that were named.")
     if len(tracks) > 1:
         first, rate = max(t.start for t in tracks), min(t.rate for t in tracks)
         return side_by_side(tracks, first, rate)
     return tracks[0]
+
+
+def _named_apart(tracks: list[Track], paths: list[Path]) -> list[Track]:
+    """A name that several files use gets each file's ending in front, or else its folder."""
+    counts = Counter(name for track in tracks for name in track.channels)
+    choices = (
+        [p.suffix[1:] for p in paths],
+        [p.parent.name for p in paths],
+        range(1, len(paths) + 1),
+    )
+    labels = next(own for own in choices if len(set(own)) == len(own))
+    return [
+        replace(own, channels=tuple(f"{label}_{n}" if counts[n] > 1 else n for n in own.channels))
+        for own, label in zip(tracks, labels, strict=True)
+    ]
 
 
 def audio_of(token: Token) -> Signal:
@@ -167,12 +185,21 @@ def _default_channels(channels: Sequence[str]) -> list[str]:
     return [name for name in channels if name in positions or not name.startswith(extras)]
 
 
-def _lowest_audio_rate(tokens: Sequence[Token]) -> float | None:
-    rates = []
+def _with_lowest_rate(recipe: Recipe, tokens: Sequence[Token]) -> Recipe:
+    by_rate: dict[float, list[Token]] = {}
     for token in tokens:
         with suppress(InputError):
-            rates.append(audio_of(token).audio_rate or 0.0)
-    return min((rate for rate in rates if rate >= LOWEST_AUDIO_RATE), default=None)
+            if (rate := audio_of(token).audio_rate or 0.0) >= LOWEST_AUDIO_RATE:
+                by_rate.setdefault(rate, []).append(token)
+    lowest, cost = min(by_rate, default=None), ""
+    if lowest and len(by_rate) > 1 and lowest < 2 * HIGHEST_FREQUENCY:
+        cost = (
+            f"Sound above {lowest / 2000:g} kHz was left out of every token, because "
+            f"{len(by_rate[lowest])} of {len(tokens)} "
+            f"(such as {Path(by_rate[lowest][0].name).name}) had a sampling rate of "
+            f"only {lowest / 1000:g} kHz."
+        )
+    return replace(recipe, reference_rate=lowest, narrowest=cost)
 
 
 def _with_voices(recipe: Recipe, tokens: Sequence[Token]) -> Recipe:

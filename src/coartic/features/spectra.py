@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.core.lanes import LANES, aligned_rows, load, store
 
 CACHED = 128
@@ -30,7 +30,7 @@ class Transform(NamedTuple):
         )
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def emphasised(samples: np.ndarray, share: float) -> np.ndarray:
     """Each sample less `share` of the one before."""
     result = np.empty(len(samples), np.float32)
@@ -40,7 +40,7 @@ def emphasised(samples: np.ndarray, share: float) -> np.ndarray:
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def filter_energies(
     audio: np.ndarray,
     pre_emphasis: float,
@@ -90,7 +90,7 @@ def filter_energies(
     return energies
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _butterflies(
     values: np.ndarray, first: int, stop: int, half: int, transform: Transform
 ) -> None:

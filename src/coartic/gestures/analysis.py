@@ -18,11 +18,13 @@ from coartic.execution.seeds import random_stream
 from coartic.features.derived import SPEED, VELOCITY, derivable
 from coartic.features.filters import low_pass
 from coartic.features.measure import dropouts_table, measure
+from coartic.features.reading import describe_reading
 from coartic.features.recipe import Recipe, plan, track_channels
 from coartic.gestures import landmarks, tables
 from coartic.gestures.coordination import ANCHORS, coordination_table, intervals_table
 from coartic.gestures.tables import TRACE_POINTS, Found
 from coartic.gestures.targets import Target, channel_targets, parse_articulator, segment_targets
+from coartic.spelling import tidy
 
 MAX_TOKEN_S = 60.0
 FEWEST_FRAMES, MANY_TOKENS = 8, 10_000
@@ -31,7 +33,7 @@ REACH_S = 0.4
 
 
 class _Search(NamedTuple):
-    targets_of: Callable[[Token], list[Target]]
+    targets_of: Callable[[Token], tuple[list[Target], list[tuple[str, str]]]]
     recipe: Recipe
     lowpass: float
     threshold: float
@@ -79,18 +81,22 @@ def find_gestures(
         raise InputError(
             "There is nothing to look for. Give --channels, or [segments] in a study file."
         )
+    if label and not channels:
+        raise InputError("label says where to search channels. Give --channels, or leave it out.")
+    if (phone_tier or vowels) and not segments:
+        raise InputError("phone_tier and vowels are for segments. Give those, or leave them out.")
     anchor = match_name(anchor, ANCHORS, "anchor", place="coartic")
     threshold_of = match_name(threshold_of, ("range", "peak"), "threshold_of", place="coartic")
     wish = Recipe(["ema"], lowpass=lowpass, max_gap=max_gap)
     require_some(corpus.tokens, corpus.excluded)
     names = _position_channels(corpus, wish)
     named = [parse_articulator(text, names) for text in as_names(channels)]
-    mapped = {segment: parse_articulator(text, names) for segment, text in (segments or {}).items()}
+    mapped = {tidy(name): parse_articulator(text, names) for name, text in (segments or {}).items()}
     articulators = [*mapped.values(), *named]
 
-    def targets_of(token: Token) -> list[Target]:
-        of_segments = segment_targets(token, mapped, phone_tier, vowels) if mapped else []
-        return of_segments + (channel_targets(token, named, label) if named else [])
+    def targets_of(token: Token) -> tuple[list[Target], list[tuple[str, str]]]:
+        own, left = segment_targets(token, mapped, phone_tier, vowels) if mapped else ([], [])
+        return own + (channel_targets(token, named, label) if named else []), left
 
     recipe = plan(
         corpus.tokens, replace(wish, channels=[c for a in articulators for c in a.channels])
@@ -115,6 +121,8 @@ def find_gestures(
         "anchor": anchor,
         "label": label,
     }
+    left = dict.fromkeys(item for own in found.values() for item in own.left)
+    corpus = replace(corpus, unused=(*corpus.unused, *left))
     return Result.of(
         "gestures",
         {
@@ -131,6 +139,7 @@ def find_gestures(
         seed,
         excluded=excluded,
         inputs=corpus.files(found),
+        reading=describe_reading(corpus, list(found), recipe),
     )
 
 
@@ -143,7 +152,7 @@ def _position_channels(corpus: Corpus, wish: Recipe) -> list[str]:
 
 
 def _search(token: Token, search: _Search) -> Found:
-    targets = search.targets_of(token)
+    targets, left = search.targets_of(token)
     # A dropout on a sensor that this word does not use must not exclude it.
     needed = list(dict.fromkeys(name for target in targets for name in target.articulator.channels))
     measured = measure(token, search.recipe.narrowed(needed), longest=MAX_TOKEN_S)
@@ -180,5 +189,13 @@ def _search(token: Token, search: _Search) -> Found:
             axes[0], np.arange(TRACE_POINTS) * (len(raw) - 1) // (TRACE_POINTS - 1)
         ]
     return Found(
-        targets, results, traces, origin, raw.start - origin, raw.rate, len(raw), measured.filled
+        targets,
+        results,
+        traces,
+        origin,
+        raw.start - origin,
+        raw.rate,
+        len(raw),
+        measured.filled,
+        left,
     )

@@ -1,7 +1,8 @@
 """MVIEW's seven landmarks of one gesture."""
 
 import numpy as np
-from numba import njit
+
+from coartic.core.compiling import kernel
 
 NAMES = (
     "onset", "peak_velocity", "nucleus_onset", "max_constriction", "nucleus_offset",
@@ -15,7 +16,7 @@ WOBBLE = 0.15
 CLEAR = 12.0
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def find_landmarks(
     path: np.ndarray,
     window: tuple[float, float],
@@ -72,7 +73,7 @@ def find_landmarks(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _turning_points(level: np.ndarray, least: float) -> np.ndarray:
     """Alternating lows and highs that each differ from the last by more than `least`."""
     turns, count = np.empty(len(level) + 1, np.intp), 0
@@ -92,7 +93,7 @@ def _turning_points(level: np.ndarray, least: float) -> np.ndarray:
     return turns[: count + 1]
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _speed(path: np.ndarray) -> np.ndarray:
     """Per frame, by central differences."""
     speed, last = np.zeros(path.shape[1]), path.shape[1] - 1
@@ -103,7 +104,7 @@ def _speed(path: np.ndarray) -> np.ndarray:
     return np.sqrt(speed)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _vertex(values: np.ndarray, frame: int) -> float:
     """Where a parabola through a frame and its neighbours turns."""
     if not 0 < frame < len(values) - 1:
@@ -113,7 +114,7 @@ def _vertex(values: np.ndarray, frame: int) -> float:
     return frame + min(max(shift, -0.5), 0.5)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _crossing(speed: np.ndarray, peak: int, limit: int, threshold: float, has_floor: bool) -> float:
     """Where speed first falls to the threshold, going from `peak` towards `limit`."""
     step = 1 if limit > peak else -1

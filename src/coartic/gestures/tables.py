@@ -36,6 +36,7 @@ class Found(NamedTuple):
     rate: float
     frames: int
     filled: int
+    left: list[tuple[str, str]]
 
 
 def gestures(found: Mapping[Token, Found]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,9 @@ from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.io.text import require_file
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".nist", ".aif", ".aiff", ".ogg", ".mp3", ".wv1")
+AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".nist", ".aif", ".aiff", ".ogg", ".wv1")
+# Decoders start these at different times, so labels made in Praat would not fit ours.
+OTHER_AUDIO_SUFFIXES = (".mp3", ".m4a", ".aac", ".wma", ".opus", ".mp4", ".mov", ".webm", ".3gp")
 MAX_SPAN_S = 2 * 3600.0
 # Programs that stream a WAV file write a size like this, because they cannot know it yet.
 UNKNOWN_SIZE = 0x7FFF0000
@@ -37,10 +39,21 @@ class AudioFile:
         with self._open() as sound:
             return float(sound.samplerate)
 
+    @property
+    def duration(self) -> float:
+        with self._open() as sound:
+            return float(sound.frames / sound.samplerate)
+
     def read(
         self, start: float | None = None, end: float | None = None, longest: float = math.inf
     ) -> Track:
         """The samples from `start` to `end`; nothing else of the file is read."""
+        every = self.read_channels(start, end, longest)
+        return replace(every, values=self._one_channel(every.values), channels=("audio",))
+
+    def read_channels(
+        self, start: float | None, end: float | None, longest: float = math.inf
+    ) -> Track:
         with self._open() as sound:
             rate, duration = sound.samplerate, sound.frames / sound.samplerate
             start, end = start or 0.0, duration if end is None else end
@@ -55,7 +68,7 @@ class AudioFile:
             samples = _samples(sound, round((end - start) * rate))
             if len(samples) < (end - start - END_SLACK_S) * rate - 2:
                 raise InputError(f"{self.path} is cut off before {end:g} s. Copy it again.")
-        return Track(self._one_channel(samples), float(rate), ("audio",), start=start)
+        return Track(samples, float(rate), ("audio",) * samples.shape[1], start=start)
 
     def _one_channel(self, samples: np.ndarray) -> np.ndarray:
         count = samples.shape[1]
@@ -99,6 +112,11 @@ class AudioFile:
         require_file(self.path)
         try:
             with soundfile.SoundFile(self.path) as sound:
+                if sound.format == "MP3":
+                    raise InputError(
+                        f"{self.path} is MP3, whose clock differs between programs by tens of "
+                        "milliseconds. Open it where it was labelled, and save it there as WAV."
+                    )
                 self._require_whole(sound)
                 yield sound
         except soundfile.LibsndfileError as error:
@@ -120,5 +138,11 @@ def _samples(sound: soundfile.SoundFile, count: int) -> np.ndarray:
 
 
 def write_audio(path: Path, track: Track) -> None:
-    """Save samples between -1 and 1 as 16-bit audio, in the format that the suffix names."""
-    soundfile.write(path, track.values, round(track.rate), subtype="PCM_16")
+    """Save 16-bit audio. Samples that reach beyond ±1, as volts do, are scaled to fit."""
+    peak = np.abs(track.values.astype(float)).max(initial=0)
+    soundfile.write(
+        path,
+        track.values * (0.99 / peak) if peak > 1 else track.values,
+        round(track.rate),
+        subtype="PCM_16",
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 from coartic.core.contrast import Triplet
 from coartic.errors import InputError
 from coartic.io.table import read_table
+from coartic.spelling import fold
 
 COLUMNS = {
     "word_a": ("a", "worda", "word_1", "word1"),
@@ -24,7 +25,7 @@ def read_contrasts(path: str | Path) -> list[Triplet]:
         if not any(row):
             continue
         try:
-            triplets.append(Triplet(word_a, word_b, word_c, name, syllable_type.casefold()))
+            triplets.append(Triplet(word_a, word_b, word_c, name, fold(syllable_type)))
         except InputError as error:
             raise InputError(f"{table.place(line)}: {error}") from None
     return triplets

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from coartic.core.names import some_of
 from coartic.core.tier import Tier
 from coartic.core.track import Track
 from coartic.errors import InputError
@@ -21,22 +22,24 @@ from coartic.io.text import require_file
 
 def convert_file(
     source: str | Path, target: str | Path, *, tiers: bool = False, **layout: Any
-) -> None:
+) -> str:
     """Write a track or an annotation in the format that `target`'s ending names.
 
     An MVIEW file gives its sensors as CSV, its audio as WAV, and its labels as a TextGrid or, with
-    `tiers`, as CSV. Takes the options of `Layout`.
+    `tiers`, as CSV. Takes the options of `Layout`, and returns a few words on what it wrote.
     """
     source, ending = Path(source), Path(target).suffix.lower()
     require_file(source)
     if tiers or ending == ".textgrid" or ending_of(source) not in (None, ".mat"):
-        return write_tiers(target, read_tiers(source))
+        write_tiers(target, read := read_tiers(source))
+        return f"the tiers {some_of([f'{tier.name} ({len(tier.intervals)})' for tier in read])}"
     signals = signals_in(source, Layout(**layout))
     if ending == ".wav" and not (signals := tuple(s for s in signals if s.is_audio)):
         raise InputError(f"{source} holds no audio. Convert it to .csv.")
     if not (track := signals[0].read(None, None)).channels:
         raise InputError(f"{source} has none of the sensors that were named.")
-    return write_track(target, track)
+    write_track(target, track)
+    return f"{len(track)} frames at {track.rate:.6g} Hz of {some_of(track.channels)}"
 
 
 def write_track(path: str | Path, track: Track) -> None:

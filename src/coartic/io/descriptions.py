@@ -5,9 +5,10 @@ from pathlib import Path, PurePosixPath
 
 from coartic.errors import InputError
 from coartic.io.layout import Layout
-from coartic.io.recordings import Key
+from coartic.io.paths import Key
 from coartic.io.table import column_key, read_table
 from coartic.io.token_rows import COLUMNS, block_name
+from coartic.spelling import fold, tidy
 
 # Corpora whose names describe themselves.
 _HASKINS = re.compile(
@@ -15,6 +16,7 @@ _HASKINS = re.compile(
 )
 _HASKINS_RATES = {"N": "neutral", "F": "fast"}
 _TIMIT = re.compile(r"(?P<subset>s[aix])\d+", re.IGNORECASE)
+_SESSION = re.compile(r"(?i)(session|sess?|day|block|run|take|rep|part|visit|list|trial)[-_ ]?\d+")
 
 
 class Descriptions:
@@ -25,40 +27,64 @@ class Descriptions:
         self._pattern = _compile(layout.pattern) if layout.pattern else None
         self._by, self._rows = _read_metadata(layout) if layout.metadata else ("", {})
 
-    def of(self, key: Key, speaker: str | None = None) -> dict[str, str]:
+    @property
+    def speaker_from(self) -> str:
+        """Where the user has stated the speaker, if anywhere."""
+        if any("speaker" in row for row in self._rows.values()):
+            return "given by the metadata"
+        return "given by the pattern" * bool(
+            self._pattern and "speaker" in self._pattern.groupindex
+        )
+
+    def of(self, key: Key, place: Key = (), speaker: str | None = None) -> dict[str, str]:
         """Raises InputError if the pattern or the metadata leave it out.
 
-        `speaker` is that of a table's row. It takes the place of the folder and, unless it is
-        empty, of the pattern.
+        `place` is the key with every folder. `speaker` is that of a table's row. It takes the
+        place of the folder and, unless it is empty, of the pattern's.
         """
-        facts = {"speaker": "/".join(key[:-1]) if speaker is None else speaker}
-        if self._pattern and not speaker:
+        sessions = [name for name in key[:-1] if _SESSION.fullmatch(name)]
+        facts = {"speaker": ""}
+        if speaker is None:
+            facts["speaker"] = "/".join(name for name in key[:-1] if name not in sessions)
+            facts |= {"session": "/".join(sessions)} if sessions else {}
+        if self._pattern:
             depth = 1 + str(self._layout.pattern).count("/")
-            if not (found := self._pattern.fullmatch("/".join(key[-depth:]))):
+            matches = (self._pattern.fullmatch("/".join(own[-depth:])) for own in (key, place))
+            if not (found := next(filter(None, matches), None)):
                 raise InputError(f"Its name does not fit the pattern {self._layout.pattern}.")
             facts |= found.groupdict()
         elif found := _HASKINS.fullmatch(key[-1]):
             facts |= found.groupdict() | {"condition": _HASKINS_RATES[found["condition"]]}
         elif found := _TIMIT.fullmatch(key[-1]):
             facts["subset"] = found["subset"].lower()
+        facts |= {"speaker": speaker} if speaker else {}
         if self._by:
-            paths = ["/".join(key[first:]) for first in range(len(key))]
+            paths = ["/".join(own[first:]) for own in (place, key) for first in range(len(own))]
             names = paths if self._by == "file" else [facts["speaker"]]
-            if not (rows := [self._rows[n] for n in map(str.casefold, names) if n in self._rows]):
+            if not (rows := [self._rows[n] for n in map(fold, names) if n in self._rows]):
                 raise InputError(f"{self._layout.metadata} has no row for {names[-1]!r}. Add one.")
             facts |= rows[0]
         return facts | {"repetition": block_name(facts.get("repetition", ""))}
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
-    """{name} captures a column and * matches anything. A file's ending is left off."""
-    pattern = re.sub(r"\.(wav|flac|sph|pos|mat|textgrid|\*)$", "", pattern, flags=re.IGNORECASE)
-    pieces = re.split(r"(\{[A-Za-z]\w*\}|\*)", pattern)
-    names = [piece.lower() for piece in pieces[1::2] if piece != "*"]
+    """{name} captures a column, {name:3} one of three letters, and * matches anything."""
+    pattern = re.sub(r"(?i)\.(wav|flac|sph|pos|mat|textgrid|\*)$", "", tidy(pattern))
+    pieces = re.split(r"(\{[A-Za-z]\w*(?::[1-9]\d?)?\}|\*)", pattern)
+    fields = [piece[1:-1].lower().partition(":") for piece in pieces[1::2]]
+    names = [name for name, _, _ in fields if name]
     if not names or len(set(names)) < len(names):
         raise InputError(f"The pattern {pattern!r} should name columns once each: {{speaker}}_*.")
+    for run in re.findall(r"(?:\{[\w:]+\}|\*)+", pattern):
+        if len(re.findall(r"\{\w+\}|\*+", run)) > 1:
+            raise InputError(
+                f"Nothing parts {run} in the pattern. Give widths, as in {{speaker:3}}{{word}}."
+            )
     pieces[::2] = map(re.escape, pieces[::2])
-    pieces[1::2] = [".*" if p == "*" else f"(?P<{p[1:-1].lower()}>[^/]+?)" for p in pieces[1::2]]
+    pieces[1::2] = [
+        f"(?P<{name}>[^/]{'{' + width + '}' if width else '+?'})" if name else ".*"
+        for name, _, width in fields
+    ]
     return re.compile("".join(pieces), re.IGNORECASE)
 
 
@@ -75,7 +101,7 @@ def _read_metadata(layout: Layout) -> tuple[str, dict[str, dict[str, str]]]:
     rows: dict[str, dict[str, str]] = {}
     for line, *cells in zip(table.cells.index, *columns.values(), strict=True):
         row = dict(zip(columns, cells, strict=True))
-        name = row.pop(by).replace("\\", "/").casefold()
+        name = fold(row.pop(by).replace("\\", "/"))
         name = name.removesuffix(PurePosixPath(name).suffix) if by == "file" else name
         if rows.setdefault(name, row) != row:
             raise InputError(f"{table.place(line)} describes {name!r} again. Keep one row for it.")

@@ -15,7 +15,8 @@ class Layout:
 
     Attributes:
         audio_channel: Which channel of the audio to use, counted from 1.
-        columns: The table's own name for a standard column: {"word": "item"}.
+        columns: The table's own name for a standard column: {"word": "item"}, or "none".
+        time_unit: What a table's times count: "s", "ms", or "samples" at `sample_rate`.
         sample_rate: Frames a second, for files that do not say.
         sensor_count: Sensors in a Carstens file that has no header.
         sensors: A name for each sensor to use: {"TT": 7}.
@@ -48,9 +49,14 @@ class Layout:
     end: str = "word"
     offset: float = 0.0
     duration: float | None = None
+    time_unit: str | None = None
 
     def __post_init__(self) -> None:
         check_axes(self.axes)
+        if self.time_unit not in (None, "s", "ms", "samples"):
+            raise InputError(f"time_unit cannot be {self.time_unit!r}. Give s, ms or samples.")
+        if self.time_unit == "samples" and not self.sample_rate:
+            raise InputError("Times in samples need their rate. Give sample_rate (--sample-rate).")
         for name in ("audio_channel", "sample_rate", "sensor_count", "offset", "duration"):
             if not isinstance(value := getattr(self, name), Real | None):
                 raise InputError(f"{name} is {value!r}. Write a number, without quotation marks.")

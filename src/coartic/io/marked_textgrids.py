@@ -9,8 +9,9 @@ import pandas as pd
 from coartic.core.marks import SOURCE_SEPARATOR
 from coartic.core.tier import Interval, Tier
 from coartic.errors import InputError
-from coartic.io.annotations import COLLECTION_READERS, AnnotationFiles
+from coartic.io.annotations import AnnotationFiles
 from coartic.io.annotations.textgrid import write_textgrid
+from coartic.spelling import fold
 
 
 def write_marked_textgrids(marks: pd.DataFrame, folder: Path, earlier: Path) -> None:
@@ -22,12 +23,9 @@ def write_marked_textgrids(marks: pd.DataFrame, folder: Path, earlier: Path) -> 
         name = safe_path(str(recording), taken) + ".TextGrid"
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         paths = tuple(map(Path, filter(None, str(source).split(SOURCE_SEPARATOR))))
-        is_collection = any(path.suffix.lower() in COLLECTION_READERS for path in paths)
         try:
-            tiers = AnnotationFiles(
-                paths, Path(str(recording)).name if is_collection else ""
-            ).read()
-        except (InputError, KeyError):
+            tiers = AnnotationFiles(paths, str(recording)).read()
+        except InputError:
             if (earlier / name).is_file():
                 shutil.copyfile(earlier / name, folder / name)
                 continue
@@ -48,7 +46,7 @@ def safe_path(name: str, taken: set[str]) -> str:
         re.sub(r'[<>:"|?*\\\x00-\x1f]', "_", part)[:100].strip(". ") for part in name.split("/")
     ]
     path = unique = "/".join(filter(None, parts)) or "recording"
-    while unique.casefold() in taken:
+    while fold(unique) in taken:
         unique = f"{path}-{len(taken)}" if unique == path else f"{unique}_"
-    taken.add(unique.casefold())
+    taken.add(fold(unique))
     return unique

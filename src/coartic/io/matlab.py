@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from coartic.core.tier import Interval, Tier
-from coartic.core.track import Track, side_by_side
+from coartic.core.track import LOWEST_AUDIO_RATE, Track, side_by_side
 from coartic.errors import InputError
 from coartic.io.text import MAX_TEXT_BYTES, require_file, version_of
 
@@ -68,7 +68,9 @@ def _mview(elements: list[dict[str, Any]]) -> MatlabFile:
         name, rate = str(element["NAME"]), float(element["SRATE"])
         values = np.asarray(element["SIGNAL"])
         values = values.reshape(len(values), -1)
-        if name.upper() == "AUDIO":
+        # MVIEW takes the first element as the audio, whatever its name.
+        is_first = element is elements[0] and values.shape[1] == 1 and rate >= LOWEST_AUDIO_RATE
+        if is_first or name.upper() == "AUDIO":
             audio = Track(values[:, :1], rate, ("audio",))
             tiers = _tiers(element)
         else:

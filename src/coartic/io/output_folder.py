@@ -60,15 +60,31 @@ def reserved(folder: Path, *, keeps_work: bool = False) -> Iterator[Path]:
 class OutputFolder:
     """A folder whose `manifest`, a JSON file, lists what coartic wrote there, with hashes.
 
-    Only a listed file that is still unchanged is ever replaced or removed.
+    Only a listed file that is still unchanged is ever replaced or removed, and only by the same
+    `analysis`.
     """
 
     path: Path
     manifest: str = "run.json"
+    analysis: str = ""
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The manifest, or nothing if there is none that coartic wrote."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            record = json.loads((self.path / self.manifest).read_bytes())
+            if "coartic" in record["versions"]:
+                return dict(record, files=dict(record["files"]))
+        return {}
 
     def check(self, names: Iterable[str]) -> set[str]:
         """Refuse to go on if any of `names` is someone else's file. Returns coartic's own."""
-        own = self._own_files()
+        own, earlier = self._own_files(), self.record.get("analysis", self.analysis)
+        if earlier != self.analysis:
+            raise InputError(
+                f"{self.path} holds results of another kind ({earlier}), which would be lost. "
+                "Choose another folder, or delete that one."
+            )
         for name in (*names, self.manifest):
             target = self.path / name
             blocked = [p for p in target.parents if p.exists() and not p.is_dir()]
@@ -82,10 +98,11 @@ class OutputFolder:
         return own
 
     @contextmanager
-    def writing(self, record: Mapping[str, Any]) -> Iterator[Path]:
+    def writing(self, record: Mapping[str, Any], *, adds: bool = False) -> Iterator[Path]:
         """Yield an empty folder, whose files take the place of the last run's if all goes well.
 
-        `record` goes into the manifest.
+        `record` goes into the manifest. Earlier files stay if they are among its `inputs`, or if
+        this run `adds` to them.
         """
         self.check(())
         with (
@@ -97,20 +114,30 @@ class OutputFolder:
             yield new
             written = sorted(path for path in new.rglob("*") if path.is_file())
             files = {path.relative_to(new).as_posix(): file_hash(path) for path in written}
-            manifest = json.dumps({**record, "files": files}, indent=2, allow_nan=False)
+            own, listed = self.check(files), self.record.get("files", {})
+            inputs = {
+                (Path(name).name, digest) for name, digest in record.get("inputs", {}).items()
+            }
+            was_read = {name for name in own if (Path(name).name, listed.get(name)) in inputs}
+            for name in was_read & files.keys():
+                if files[name] != listed[name]:
+                    raise InputError(
+                        f"{self.path / name} is an input of this run, and its results would "
+                        "replace it. Choose another folder."
+                    )
+            kept = {n: listed[n] for n in listed if n not in files and (adds or n in was_read)}
+            named = {"analysis": self.analysis} if self.analysis else {}
+            manifest = json.dumps(
+                {**record, **named, "files": files | kept}, indent=2, allow_nan=False
+            )
             (new / self.manifest).write_text(manifest + "\n", encoding="utf-8")
             _move_all_or_none(
-                [(self.path / name, old / name) for name in sorted(self.check(files))]
+                [(self.path / name, old / name) for name in sorted(own - kept.keys())]
                 + [(new / name, self.path / name) for name in (self.manifest, *files)]
             )
 
     def _own_files(self) -> set[str]:
-        try:
-            record = json.loads((self.path / self.manifest).read_bytes())
-            listed = dict(record["files"]) if "coartic" in record["versions"] else None
-        except (OSError, ValueError, KeyError, TypeError):
-            listed = None
-        if listed is None:
+        if (listed := self.record.get("files")) is None:
             return set()
         folder = self.path.resolve()
         return {self.manifest} | {

@@ -15,6 +15,8 @@ def read_pronunciations(path: str | Path) -> dict[str, list[str]]:
         is_header = number == 1 and [field.lower() for field in fields[:1]] == ["word"]
         if not fields or line.startswith((";;;", "#")) or (is_header and len(fields) == 2):
             continue
+        # The Montreal Forced Aligner lists probabilities between a word and its phones.
+        fields[1:] = [field for field in fields[1:] if not re.fullmatch(r"[\d.]+(e-\d+)?", field)]
         if len(fields) < 2:
             raise InputError(
                 f"{path}, line {number}: give the word and its phones, as in dop D AA P."

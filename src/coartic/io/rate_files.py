@@ -17,8 +17,10 @@ from coartic.io.annotations.textgrid import write_textgrid
 from coartic.io.convert import track_to_csv
 from coartic.io.marked_textgrids import safe_path
 from coartic.io.output_folder import OutputFolder, file_hash
+from coartic.io.paths import seen_from
 from coartic.io.results import write_csv
 from coartic.io.text import require_file
+from coartic.spelling import fold
 
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS = "model.json", "model.safetensors"
@@ -60,17 +62,32 @@ def load_rate_model(folder: str | Path) -> RateModel:
 
 
 def save_retimed(outputs: Sequence[Retimed], folder: str | Path) -> None:
-    """Write each track as CSV, its labels as a TextGrid, and a row about it in applied.csv."""
-    taken, rows = {"applied"}, []
+    """Add each track to `folder` as CSV, its labels as a TextGrid, and a row to applied.csv.
+
+    Only a track that was made from the same recording is replaced.
+    """
+    output_folder, table = OutputFolder(folder := Path(folder), "applied.json"), pd.DataFrame()
+    if "applied.csv" in output_folder.check(["applied.csv"]):
+        table = pd.read_csv(folder / "applied.csv", dtype={"file": str}, keep_default_na=False)
+    rows = {
+        row["file"].removeprefix("'"): {k: str(v).removeprefix("'") for k, v in row.items()}
+        for row in table.to_dict("records")
+    }
+    made_from = {row.get("source"): name for name, row in rows.items() if row.get("source")}
+    taken = {"applied", *(fold(name.removesuffix(".csv")) for name in rows)}
     record = {"versions": current_versions()}
-    with OutputFolder(Path(folder), "applied.json").writing(record) as staging:
+    with output_folder.writing(record, adds=True) as staging:
         for output in outputs:
-            name = safe_path(output.name.replace("/", "_"), taken)
+            source = seen_from(folder, str(output.source)) if output.source else ""
+            name = made_from.pop(source, "").removesuffix(".csv")
+            name = name or safe_path(output.name.replace("/", "_"), taken)
             track_to_csv(staging / f"{name}.csv", output.track)
             if output.tiers:
                 write_textgrid(
                     staging / f"{name}.TextGrid", output.tiers, end=output.track.times[-1]
                 )
-            rows.append((f"{name}.csv", output.duration_ratio, output.speaker_model, output.note))
-        table = pd.DataFrame(rows, columns=["file", "duration_ratio", "speaker_model", "note"])
-        write_csv(table.round(4), staging / "applied.csv")
+            rows[f"{name}.csv"] = {
+                "file": f"{name}.csv", "duration_ratio": f"{output.duration_ratio:.4f}",
+                "speaker_model": output.speaker_model, "note": output.note, "source": source,
+            }  # fmt: skip
+        write_csv(pd.DataFrame(rows.values()), staging / "applied.csv")

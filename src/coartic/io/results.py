@@ -1,23 +1,30 @@
 """Saved results: a CSV file for each table, and run.json."""
 
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from coartic.core.marks import SOURCE_SEPARATOR
 from coartic.core.result import Result
 from coartic.errors import InputError
 from coartic.io.output_folder import OutputFolder, file_hash
+from coartic.io.paths import seen_from
 from coartic.io.text import require_file
 
 FORMAT_VERSION = 1
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _FORMULA_START = re.compile(r"^(?=[=+\-@\t\r'])")
 _DTYPES = {"number": "float64", "integer": "Int64", "boolean": "boolean", "text": "str"}
+# Whole in memory, and counted from the result's folder on disk.
+_PATHS = {"marks": ["annotation"], "tokens": ["file", "ema"], "alignment": ["file"]}
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -50,9 +57,10 @@ def saving_result(result: Result, folder: Path) -> Iterator[Path]:
         "inputs": {name: known or _hash_if_there(name) for name, known in result.inputs.items()},
         "tables": {name: _column_kinds(table) for name, table in result.tables.items()},
     }
-    with OutputFolder(folder).writing(record) as staging:
+    output = OutputFolder(folder, analysis=result.analysis)
+    with output.writing(record, adds=result.analysis == "alignment") as staging:
         for name, table in result.tables.items():
-            write_csv(table, staging / f"{name}.csv")
+            write_csv(_with_paths(name, table, partial(seen_from, folder)), staging / f"{name}.csv")
         yield staging
 
 
@@ -60,12 +68,16 @@ def load_result(folder: str | Path) -> Result:
     """Read back the result that an analysis saved in `folder`."""
     path = Path(folder) / "run.json"
     require_file(path)
+
+    def whole(name: str) -> str:
+        return os.path.normpath(path.parent.resolve() / name)
+
     try:
         record = json.loads(path.read_bytes())
         if record["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path} was written by a newer coartic. Upgrade to read it.")
         tables = {
-            name: _read_csv(path.with_name(f"{name}.csv"), kinds)
+            name: _with_paths(name, _read_csv(path.with_name(f"{name}.csv"), kinds), whole)
             for name, kinds in record["tables"].items()
         }
         facts = {key: record[key] for key in ("settings", "seed", "inputs", "versions")}
@@ -75,6 +87,44 @@ def load_result(folder: str | Path) -> Result:
             f"{folder} does not hold results as coartic wrote them ({error}). "
             "Run the analysis again."
         ) from None
+
+
+def with_earlier_alignments(result: Result, folder: Path) -> Result:
+    """The tables of an alignment, with the other recordings that were aligned into `folder`."""
+    if result.analysis != "alignment" or OutputFolder(folder).record.get("analysis") != "alignment":
+        return result
+    OutputFolder(folder, analysis="alignment").check(f"{name}.csv" for name in result.tables)
+    earlier, names = load_result(folder), set(result.marks["recording"])
+    # Where it is not known what a TextGrid was made from, it may be another recording's.
+    sources = dict.fromkeys(earlier.marks["recording"], "") | _sources(earlier)
+    for name, file in _sources(result).items():
+        if name in sources and Path(sources[name]).resolve() != Path(file).resolve():
+            raise InputError(
+                f"{folder} already has a TextGrid for another recording called {name}. Align the "
+                "folder that holds them both, or choose another folder."
+            )
+    tokens, tables = {*result.alignment["token"], *result.excluded["token"]}, dict(result.tables)
+    for name, key in (("alignment", "recording"), ("marks", "recording"), ("excluded", "token")):
+        rows = earlier.tables[name]
+        is_again = rows[key if key in rows else "token"].isin(tokens if key == "token" else names)
+        tables[name] = pd.concat([tables[name], rows[~is_again]], ignore_index=True)
+    tables["alignment"] = tables["alignment"].sort_values("fit", ignore_index=True, kind="stable")
+    return replace(result, tables=tables, inputs={**earlier.inputs, **result.inputs})
+
+
+def _sources(alignment: Result) -> dict[str, str]:
+    table = alignment.alignment
+    return dict(table[["recording", "file"]].dropna().to_numpy()) if "file" in table else {}
+
+
+def _with_paths(name: str, table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    for column in table.columns.intersection(_PATHS.get(name, [])):
+        changed = {
+            cell: SOURCE_SEPARATOR.join(map(change, filter(None, cell.split(SOURCE_SEPARATOR))))
+            for cell in table[column].dropna().unique()
+        }
+        table = table.assign(**{column: table[column].map(changed)})
+    return table
 
 
 def _inert(text: object) -> str:

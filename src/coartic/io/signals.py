@@ -8,7 +8,7 @@ from typing import Any
 from coartic.core.token import LoadedSignal, Signal
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.audio import AUDIO_SUFFIXES, AudioFile
+from coartic.io.audio import AUDIO_SUFFIXES, OTHER_AUDIO_SUFFIXES, AudioFile
 from coartic.io.layout import Layout
 from coartic.io.matlab import read_matlab
 from coartic.io.tracks import TrackFile
@@ -31,7 +31,7 @@ class MviewAudio:
 
 def signals_in(path: Path, layout: Layout, channel: int | None = None) -> tuple[Signal, ...]:
     """Nothing is read yet, so a missing or damaged file shows only when it is needed."""
-    if path.suffix.lower() in AUDIO_SUFFIXES:
+    if path.suffix.lower() in (*AUDIO_SUFFIXES, *OTHER_AUDIO_SUFFIXES):
         return (AudioFile(path, layout.audio_channel if channel is None else channel),)
     track = TrackFile(path, layout)
     return (track, MviewAudio(path)) if path.suffix.lower() == ".mat" else (track,)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 from coartic.errors import InputError, offer_choices
+from coartic.io.layout import Layout
 from coartic.io.numbers import decimal_mark, looks_numeric, parse_number
 from coartic.io.text import MAX_TEXT_BYTES, read_text, require_file
+from coartic.spelling import fold, tidy
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 # In order of preference: a comma may also be a decimal mark.
@@ -23,14 +24,20 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 LINES_ABOVE_HEADER = 50
 # Far shorter than csv's field limit, and far longer than any header.
 HEADER_CHARACTERS = 100_000
+# Mapping a standard column to this says that the table has no such column.
+NO_COLUMN = "none"
+# The apostrophe that keeps a spreadsheet from running a cell, as in coartic's own tables.
+_GUARD = re.compile(r"^'(?=[=+\-@'])")
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells indexed by their line in the file. Known columns have their standard names."""
+    """Cells indexed by their line in the file. Known columns have their standard names, and
+    `headers` has what the file calls them."""
 
     path: Path
     cells: pd.DataFrame
+    headers: Mapping[str, str]
 
     def __contains__(self, column: str) -> bool:
         return column in self.cells
@@ -40,8 +47,8 @@ class Table:
         if column not in self:
             return [""] * len(self.cells)
         codes, spellings = pd.factorize(self.cells[column], use_na_sentinel=False)
-        tidy = ["" if pd.isna(cell) else tidy_text(str(cell)) for cell in spellings]
-        return np.array(tidy, dtype=object)[codes].tolist()
+        texts = ["" if pd.isna(cell) else _GUARD.sub("", tidy(str(cell))) for cell in spellings]
+        return np.array(texts, dtype=object)[codes].tolist()
 
     def numbers(self, column: str, problems: dict[int, str] | None = None) -> np.ndarray:
         """A column as numbers, with NaN for missing ones.
@@ -66,17 +73,23 @@ class Table:
             problems[cells.index[row]] = failed[codes[row]]
         return values[codes]
 
+    def unit(self, column: str, layout: Layout) -> str:
+        """A header such as "Start (ms)" states it for its own column."""
+        is_ms = column_key(self.headers.get(column, "")).endswith("_ms")
+        return "ms" if is_ms else layout.time_unit or "s"
+
+    def seconds(
+        self, column: str, layout: Layout, problems: dict[int, str] | None = None
+    ) -> np.ndarray:
+        a_second = {"s": 1, "ms": 1000, "samples": layout.sample_rate or 1}
+        return self.numbers(column, problems) / a_second[self.unit(column, layout)]
+
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
 
     @cached_property
     def _decimal_mark(self) -> str:
         return decimal_mark(str(cell) for cell in self.cells.head(200).to_numpy().ravel())
-
-
-def tidy_text(text: str) -> str:
-    """One spelling for text that looks the same: composed IPA, and no stray spaces."""
-    return unicodedata.normalize("NFC", text.replace("\u00a0", " ").strip(" \t\n\u200b\ufeff"))
 
 
 def read_table(
@@ -87,6 +100,7 @@ def read_table(
     renamed: Mapping[str, str] | None = None,
     fast_numbers_with: str | None = None,
     is_numeric: bool = False,
+    text: str | None = None,
 ) -> Table:
     """Find the header, and read the rows below it.
 
@@ -97,14 +111,21 @@ def read_table(
         is_numeric: The table is all measurements, and may have no header.
         fast_numbers_with: A table with this column is mostly measurements, so its unknown columns
             are parsed as numbers where they can be. Every other cell stays text.
+        text: What to read in place of the file's own text.
     """
-    text = _workbook_as_csv(path) if path.suffix.lower() in WORKBOOK_SUFFIXES else read_text(path)
+    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
+    text = text or (_workbook_as_csv(path) if is_workbook else read_text(path))
     *lines, _ = (text + "\n").split("\n", LINES_ABOVE_HEADER)
-    spellings = {name: (name, *others) for name, others in columns.items()}
-    for name, own in (renamed or {}).items():
-        if name in columns:
-            spellings[name], required = (column_key(own), name), (*required, name)
-    line, separator, header = _find_header(path, lines, spellings, required)
+    # What the user calls one column cannot also be another.
+    stated = {name: column_key(own) for name, own in (renamed or {}).items() if name in columns}
+    spellings = {
+        name: [own for own in (name, *others) if own not in stated.values()]
+        for name, others in columns.items()
+    }
+    spellings |= {name: [own, name] * (own != NO_COLUMN) for name, own in stated.items()}
+    required = (*required, *(name for name, own in stated.items() if own != NO_COLUMN))
+    line, separator, typed = _find_header(path, lines, spellings, required, is_numeric)
+    header = _standard_names(typed, spellings)
     if is_numeric and looks_numeric(header):
         line, header = line - 1, [f"column{n + 1}" * bool(name) for n, name in enumerate(header)]
     _require_columns(path, line, header, required, renamed or {})
@@ -119,12 +140,13 @@ def read_table(
     cells = _without_filler(cells, spellings)
     if cells.empty:
         raise InputError(f"{path} has a header but no rows. Add a row for each item.")
-    return Table(path, cells)
+    return Table(path, cells, dict(zip(header, typed, strict=True)))
 
 
 def column_key(name: str) -> str:
     """A column name without its case, spacing or a unit of seconds: "Start (s)" is "start"."""
-    name = re.sub(r"[\s_.-]*[(\[](s|sec|seconds)[)\]]$|[_.](s|sec)$", "", name.strip().casefold())
+    name = re.sub(r"[\s_.-]*[(\[](s|sec|seconds)[)\]]$|[_.](s|sec)$", "", fold(name))
+    name = re.sub(r"[(\[（.](ms|msec|milliseconds)[)\]）.]$|(?<=_)msec$", " ms", name)
     return re.sub(r"[\s_.-]+", "_", name.lstrip("# "))
 
 
@@ -143,26 +165,39 @@ def _workbook_as_csv(path: Path) -> str:
 
 
 def _find_header(
-    path: Path, lines: list[str], columns: Mapping[str, Collection[str]], required: Sequence[str]
+    path: Path,
+    lines: list[str],
+    columns: Mapping[str, Collection[str]],
+    required: Sequence[str],
+    is_numeric: bool,
 ) -> tuple[int, str, list[str]]:
     """The line number, separator and column names that hold the most known columns."""
 
     def split(text: str, separator: str) -> list[str]:
         rows = csv.reader([text[:HEADER_CHARACTERS]], delimiter=separator, skipinitialspace=True)
-        return [tidy_text(cell) for cell in next(rows, [])]
+        return [tidy(cell) for cell in next(rows, [])]
 
     def merit(candidate: tuple[int, str, list[str]]) -> tuple[int, bool, int, bool]:
-        _, separator, header = candidate
+        number, separator, typed = candidate
+        header = _standard_names(typed, columns)
         known = columns.keys() & header
         # A title's words must not pass for a header that is separated by spaces.
         is_split = len(header) > 1
         if separator == " " and not (known >= set(required) and len(known) > 1):
+            below = split("".join(lines[number : number + 1]).strip(), separator)
+            if (
+                is_numeric
+                and is_split
+                and len(below) == len(list(filter(None, header))) > 1
+                and looks_numeric(below)
+            ):
+                return 0, bool(known), len(known), True
             return 0, False, 0, is_split and looks_numeric(header)
         return len(known & set(required)), bool(known) and separator != " ", len(known), is_split
 
     return max(
         (
-            (number, separator, _standard_names(split(text, separator), columns))
+            (number, separator, split(text, separator))
             for number, text in enumerate(lines, start=1)
             for separator in SEPARATORS
         ),
@@ -188,15 +223,14 @@ def _require_columns(
 
 def _standard_names(header: list[str], columns: Mapping[str, Collection[str]]) -> list[str]:
     keys = [column_key(name) for name in header]
-    header = list(header)
-    for standard, spellings in columns.items():
-        spelling = next((name for name in spellings if name in keys), None)
-        for index, key in enumerate(keys):
-            if key == spelling:
-                header[index] = standard
-            elif header[index] == standard:
-                header[index] = f"{standard} (unused)"
-    return header
+    standard = {
+        next((own for own in spellings if own in keys), None): name
+        for name, spellings in columns.items()
+    }
+    return [
+        standard.get(key) or name + " (unused)" * (name in columns)
+        for name, key in zip(header, keys, strict=True)
+    ]
 
 
 def _read_rows(

@@ -29,12 +29,16 @@ def version_of(path: Path) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8, UTF-16 or Windows-1252 file, with plain newlines."""
+def decode(data: bytes) -> str | None:
     from bs4.dammit import UnicodeDammit
 
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with plain newlines."""
     require_file(path, max_bytes=MAX_TEXT_BYTES)
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = decode(path.read_bytes())
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file that can be read. Save it as UTF-8 text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

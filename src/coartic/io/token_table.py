@@ -3,16 +3,17 @@
 import math
 from dataclasses import replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from coartic.core.corpus import Corpus, Exclusion
 from coartic.core.marks import SOURCE_SEPARATOR
 from coartic.core.token import Signal, Token
 from coartic.errors import InputError
 from coartic.io.layout import Layout
+from coartic.io.paths import locate
 from coartic.io.signals import signals_in
 from coartic.io.table import Table
-from coartic.io.token_rows import COLUMNS, LABEL_COLUMNS, describe_tokens
+from coartic.io.token_rows import COLUMNS, LABEL_COLUMNS, describe_labels, describe_tokens
 
 MAX_TOKENS = 500_000
 
@@ -27,7 +28,7 @@ def corpus_from_token_table(table: Table, layout: Layout) -> Corpus:
 
     @cache
     def signals(file: str, channel: int | None) -> tuple[Signal, ...]:
-        return signals_in(table.path.parent / Path(file.replace("\\", "/")), layout, channel)
+        return signals_in(locate(table.path.parent, file), layout, channel)
 
     metadata = [
         name for name in table.cells.columns if name in LABEL_COLUMNS or name not in COLUMNS
@@ -36,7 +37,7 @@ def corpus_from_token_table(table: Table, layout: Layout) -> Corpus:
     by_place: dict[object, list[tuple[int, Token]]] = {}
     for line, row, channel, tracks in zip(
         table.cells.index,
-        describe_tokens(table, metadata),
+        describe_tokens(table, metadata, layout),
         table.numbers("channel"),
         table.text("ema"),
         strict=True,
@@ -66,7 +67,7 @@ def corpus_from_token_table(table: Table, layout: Layout) -> Corpus:
             lines = ", ".join(str(line) for line, _ in rows[:10])
             problem = f"has the file and start of another word (lines {lines}). Correct them."
         excluded += [Exclusion.of(token, f"{table.place(line)} {problem}") for line, token in rows]
-    return Corpus(tuple(tokens), tuple(excluded), (table.path,))
+    return Corpus(tuple(tokens), tuple(excluded), (table.path,), notes=describe_labels(metadata))
 
 
 def _without_ending(file: str) -> str:

@@ -1,85 +1,89 @@
 """Tokens of target words, cut from annotated recordings."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from coartic.core.corpus import Corpus, Exclusion
-from coartic.core.tier import Interval, Tier, find_tier, is_silence, usual_tier
+from coartic.core.tier import TOUCHING_S, Interval, Tier, find_tier, is_silence, usual_tier
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.io.layout import Layout
-from coartic.io.table import tidy_text
+from coartic.io.spans import folded_words, moved_by
+from coartic.spelling import fold, tidy
 
 # After a longer pause, the word before is no carrier.
 LONGEST_PAUSE_S = 0.3
-# Boundaries on two tiers that lie this close are the same boundary.
-TOUCHING_S = 0.001
 
 
 def cut_words(utterances: Corpus, layout: Layout) -> Corpus:
     """A token for each target word, with its neighbours as the columns `previous` and `next`."""
-    typed = [*layout.words, *(part for word in layout.words for part in re.split("[+,]", word))]
-    targets = {tidy_text(word).casefold() for word in typed}
     tokens: list[Token] = []
-    excluded, labels, unread = list(utterances.excluded), set(), []
+    excluded, unused, labels, unread = list(utterances.excluded), list(utterances.unused), set(), []
     for utterance in utterances.tokens:
         try:
             tiers = utterance.read_tiers()
-            for own, tier in _word_tiers(utterance, tiers, layout):
-                words = [i._replace(label=tidy_text(i.label)) for i in tier.intervals]
-                words = [word for word in words if not is_silence(word.label)]
-                labels |= {word.label for word in words}
-                for outcome in _cut(own, words, tiers, targets, layout):
-                    tokens.append(outcome) if isinstance(outcome, Token) else excluded.append(
-                        outcome
-                    )
+            tier = find_tier(tiers, layout.tier, utterance.annotation_name, kind="words")
+            words = [
+                i._replace(label=tidy(i.label)) for i in tier.intervals if not is_silence(i.label)
+            ]
+            outcomes = list(_cut(utterance, words, tier, tiers, layout))
         except InputError as error:
             unread.append(Exclusion.of(utterance, str(error)))
+            continue
+        labels |= {word.label for word in words}
+        tokens += [own for own in outcomes if isinstance(own, Token)]
+        excluded += [own for own in outcomes if isinstance(own, Exclusion)]
+        unused += [] if outcomes else [(utterance.name, "It has none of the target words.")]
     if len(unread) == len(utterances):
         first = [*unread, *excluded][0]
         raise InputError(f"No recording has usable labels. {first.token}: {first.reason}")
-    vocabulary, starts = tuple(sorted(labels)), _describe_start(layout)
-    return Corpus(tuple(tokens), (*excluded, *unread), utterances.sources, vocabulary, starts)
+    starts, idle = _describe_start(layout), len(unused) - len(utterances.unused)
+    ends = {"word": "with the word", "next": "with the next word"}.get(
+        layout.end, f"at {layout.end}"
+    )
+    ends = f"last {layout.duration:g} s" if layout.duration else f"end {ends}"
+    notes = [
+        *utterances.notes,
+        f"Words are on the tier {tier.kind!r}. Tokens start at {starts}, and {ends}.",
+    ]
+    notes += [f"Recordings with no target word: {idle}."] * bool(idle)
+    return Corpus(
+        tuple(tokens),
+        (*excluded, *unread),
+        utterances.sources,
+        sorted(labels),
+        starts,
+        notes,
+        unused,
+    )
 
 
 def _describe_start(layout: Layout) -> str:
     places = {"word": "the target word", "previous": "the word before the target"}
     tier, _, label = layout.start.partition(":")
-    place = "the start of " + places.get(layout.start, f"the label {label!r} on the tier {tier!r}")
-    side = "before" if layout.offset < 0 else "after"
-    return f"a point {1000 * abs(layout.offset):g} ms {side} {place}" if layout.offset else place
-
-
-def _word_tiers(
-    utterance: Token, tiers: Sequence[Tier], layout: Layout
-) -> Iterator[tuple[Token, Tier]]:
-    """An aligner names the tiers of a dialogue "speaker - words"."""
-    ending = f" - {layout.tier or 'words'}".casefold()
-    by_speaker = [tier for tier in tiers if tier.name.casefold().endswith(ending)]
-    for tier in by_speaker:
-        yield replace(utterance, speaker=tier.name[: -len(ending)]), tier
-    if not by_speaker:
-        yield utterance, find_tier(tiers, layout.tier, utterance.annotation_name, kind="words")
+    place = places.get(layout.start, f"the label {label!r} on the tier {tier!r}")
+    return moved_by(layout.offset, f"the start of {place}")
 
 
 def _cut(
     utterance: Token,
     words: Sequence[Interval],
+    tier: Tier,
     tiers: Sequence[Tier],
-    targets: set[str],
     layout: Layout,
 ) -> Iterator[Token | Exclusion]:
-    after = {tidy_text(word).casefold() for word in layout.after}
+    targets, after = folded_words(layout.words), folded_words(layout.after)
     marks = {rule: _marks(rule, tiers, utterance) for rule in (layout.start, layout.end)}
     phones = usual_tier(tiers, "phones")
     first_phone_end = {round(p.start, 3): p.end for p in phones.intervals} if phones else {}
+    # TIMIT's words overlap by design, where they share a phone.
+    is_timit = utterance.annotation_name.lower().endswith((".phn", ".wrd"))
+    checked = filter(None, [None if is_timit else tier, phones])
+    overlaps = [item for own in checked for item in own.overlaps(utterance.annotation_name)]
     last_target_end = float("-inf")
     for before, word, following in zip([None, *words], words, [*words[1:], None], strict=False):
         previous = before.label if before else ""
-        if (targets and word.label.casefold() not in targets) or (
-            after and previous.casefold() not in after
-        ):
+        if (targets and fold(word.label) not in targets) or (after and fold(previous) not in after):
             continue
         token = replace(
             utterance,
@@ -100,6 +104,8 @@ def _cut(
             )
             if end <= start:
                 raise InputError("It would end before it starts. Check start, end and offset.")
+            if faults := [item.label for item in overlaps if item.start < end and item.end > start]:
+                raise InputError(" ".join(dict.fromkeys(faults)))
             yield replace(token, start=round(start, 9), end=round(end, 9))
         except InputError as error:
             yield Exclusion.of(token, str(error))
@@ -112,9 +118,9 @@ def _marks(rule: str, tiers: Sequence[Tier], utterance: Token) -> list[Interval]
         return []
     name, _, label = rule.partition(":")
     tier = find_tier(tiers, name, utterance.annotation_name, kind="words")
-    labels = (tidy_text(item.label) for item in tier.intervals)
+    labels = (tidy(item.label) for item in tier.intervals)
     found = zip(tier.intervals, labels, strict=True)
-    return [item for item, text in found if text and tidy_text(label) in ("", text)]
+    return [item for item, text in found if text and tidy(label) in ("", text)]
 
 
 def _start(

@@ -10,8 +10,10 @@ from coartic.core.corpus import Corpus
 from coartic.core.names import as_names
 from coartic.core.result import Result
 from coartic.core.token_table import token_table
+from coartic.errors import InputError
 from coartic.execution.parallel import Progress, Workers
 from coartic.features.measure import dropouts_table
+from coartic.features.reading import describe_reading
 from coartic.features.recipe import Recipe
 from coartic.onsets import evidence, tables
 from coartic.onsets.checks import checks_table
@@ -82,6 +84,8 @@ def find_onsets(
         method, as_names(strata), folds, permutations, alpha, trials, margin,
         {name: as_names(members) for name, members in (groups or {}).items()}, as_names(harmless),
     )  # fmt: skip
+    if settings.method != "lstm" and trials != OnsetSettings.trials:
+        raise InputError("trials are for the LSTM. Give --method lstm, or leave them out.")
     wish = Recipe(as_names(features), as_names(channels), True, lowpass, max_gap, ceilings or {})
     workers = Workers(jobs, progress)
     contrasts = [contrasts] if isinstance(contrasts, Pair | Triplet) else contrasts
@@ -101,6 +105,7 @@ def find_onsets(
         seed,
         excluded=study.excluded,
         inputs=corpus.files(production.token for production in study.productions),
+        reading=describe_reading(corpus, [own.token for own in study.productions], study.recipe),
     )
 
 

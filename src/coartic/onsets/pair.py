@@ -10,6 +10,7 @@ from coartic.core.contrast import side_name
 from coartic.core.corpus import Exclusion
 from coartic.core.token import Token
 from coartic.errors import InputError
+from coartic.execution.resuming import fingerprint
 from coartic.features.dropouts import describe_dropout
 from coartic.onsets.comparisons import Sides
 from coartic.onsets.design import MOST_FOLDS, Design, blocks_by_turn, natural_order, number_labels
@@ -88,6 +89,26 @@ def find_short_tokens(productions: Sequence[Production]) -> dict[Production, str
                     f"median of {median:.0f}), and would cut them all short."
                 )
     return short
+
+
+def find_copies(productions: Sequence[Production]) -> dict[Production, str]:
+    """A copy on both sides of a cross-validation split would be recognised, not classified."""
+    alike: dict[str, list[Production]] = {}
+    for production in sorted(productions, key=lambda own: len(own.token.name)):
+        alike.setdefault(fingerprint(production.frames.values), []).append(production)
+    distinct = Counter(word for own in alike.values() for word in {p.token.word for p in own})
+    copies: dict[Production, str] = {}
+    for first, *others in alike.values():
+        # A word whose tokens are all the same was made without noise.
+        if not others or all(distinct[own.token.word] == 1 for own in (first, *others)):
+            continue
+        if all(own.token.word == first.token.word for own in others):
+            copies |= dict.fromkeys(others, f"It is a copy of {first.token.name}, which is used.")
+        else:
+            both = f"{first.token.name} and {others[0].token.name}"
+            reason = f"One signal is given as different words, in {both}. Correct the labels."
+            copies |= dict.fromkeys([first, *others], reason)
+    return copies
 
 
 def assemble_pair(

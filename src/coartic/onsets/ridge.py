@@ -6,7 +6,8 @@ import numpy as np
 
 # Numba multiplies with SciPy's BLAS, whose threads can be limited only once it is loaded.
 import scipy.linalg  # noqa: F401
-from numba import njit
+
+from coartic.core.compiling import kernel
 
 RIDGE_PER_FEATURE = 4.0
 # The work within a cell grows with the square of its size, so larger ones are split.
@@ -81,7 +82,7 @@ def try_within_cells(
     return HeldOut(sums[:frames], sums[frames:], guesses)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _by_features(
     known: np.ndarray, targets: np.ndarray, grams: np.ndarray, inverses: np.ndarray, found: HeldOut
 ) -> None:
@@ -100,7 +101,7 @@ def _by_features(
             found.guesses[frame, fold] = known[frame, fold] @ weights[:, 0].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _by_tokens(
     rows: np.ndarray,
     targets: np.ndarray,
@@ -120,7 +121,7 @@ def _by_tokens(
             found.guesses[frame, fold] = predicted[:, 0]
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _add_products(first: np.ndarray, second: np.ndarray, sums: np.ndarray) -> None:
     for row in range(len(first)):
         for column in range(len(sums)):

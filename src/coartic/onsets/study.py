@@ -13,8 +13,15 @@ from coartic.features.recipe import Recipe, plan
 from coartic.onsets.comparisons import Comparison, Sides, list_comparisons
 from coartic.onsets.confounds import UNLISTED
 from coartic.onsets.frames import Production, channel_groups, load_productions
-from coartic.onsets.pair import FEWEST_BLOCKS, PairData, assemble_pair, find_short_tokens
+from coartic.onsets.pair import (
+    FEWEST_BLOCKS,
+    PairData,
+    assemble_pair,
+    find_copies,
+    find_short_tokens,
+)
 from coartic.onsets.settings import OnsetSettings
+from coartic.spelling import fold
 
 
 @dataclass(frozen=True)
@@ -70,8 +77,12 @@ def prepare_study(
         elif token.word in words:
             tokens.append(token)
     recipe = plan(tokens, wish)
+    if tokens and wish.lowpass and "ema" not in recipe.sources:
+        raise InputError("lowpass filters tracks, and none is used. Leave it out.")
+    if tokens and wish.ceilings and "formants" not in recipe.sources:
+        raise InputError("A ceiling is for formants. Give --features formants, or leave it out.")
     productions, unread = load_productions(tokens, recipe, workers)
-    short = find_short_tokens(productions)
+    short = find_short_tokens(productions) | find_copies(productions)
     excluded += unread + [Exclusion.of(p.token, reason) for p, reason in short.items()]
     productions = [production for production in productions if production not in short]
     groups = channel_groups(settings.groups, recipe.channels) if productions else {}
@@ -92,7 +103,7 @@ def _unusable(token: Token, words: set[str], strata: Sequence[str]) -> str:
     if token.word in words:
         empty = [name for name in strata if not token.labels.get(name) and name != "speaker"]
         return f"Its {empty[0]} is empty, so it has no stratum. Fill it in." if empty else ""
-    twins = sorted(word for word in words if word.casefold() == token.word.casefold())
+    twins = sorted(word for word in words if fold(word) == fold(token.word))
     if not twins:
         return ""
     return (

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from coartic.core.names import some_of
 from coartic.core.result import Result
 from coartic.onsets import checks
 from coartic.onsets.comparisons import ALL_TRIPLETS
@@ -97,9 +98,7 @@ def findings(result: Result) -> list[str]:
 
 
 def _names(rows: pd.DataFrame) -> str:
-    names = list(dict.fromkeys(rows["word_a"] + "–" + rows["word_b"]))
-    more = f" and {len(names) - MOST_SPELLED_OUT} more" if len(names) > MOST_SPELLED_OUT else ""
-    return ", ".join(names[:MOST_SPELLED_OUT]) + more
+    return some_of(list(dict.fromkeys(rows["word_a"] + "–" + rows["word_b"])), MOST_SPELLED_OUT)
 
 
 def _allowances(onsets: pd.DataFrame) -> list[str]:

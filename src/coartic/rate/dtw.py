@@ -1,8 +1,8 @@
 """Dynamic time warping with Euclidean distances."""
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.errors import InputError
 
 # A minute against a minute at 100 Hz. The path needs a byte for each cell.
@@ -26,7 +26,7 @@ def dtw(first: np.ndarray, second: np.ndarray) -> tuple[float, np.ndarray]:
     return total / len(path), path
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(nogil=True, fastmath={"contract"})
 def _cheapest_path(first: np.ndarray, second: np.ndarray) -> tuple[float, np.ndarray]:
     """`second` has channels first, so that a row of distances is computed in vector registers."""
     rows, columns = len(first), second.shape[1]

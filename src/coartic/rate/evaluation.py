@@ -15,6 +15,7 @@ from coartic.execution.parallel import Progress, Workers
 from coartic.execution.resuming import Arrays
 from coartic.execution.seeds import random_stream
 from coartic.features.measure import dropouts_table
+from coartic.features.reading import describe_reading
 from coartic.rate import tables
 from coartic.rate.astnet.settings import astnet_settings
 from coartic.rate.folds import Fold, run_fold
@@ -93,7 +94,13 @@ def evaluate_rate(
     facts |= {"example": shown.name, "positions": positions, "signals": paired.recipe.describe()}
     inputs = corpus.files(token for pair in paired.tokens for token in pair)
     return Result.of(
-        "rate", found, facts | asdict(paired.recipe), seed, excluded=paired.excluded, inputs=inputs
+        "rate",
+        found,
+        facts | asdict(paired.recipe),
+        seed,
+        excluded=paired.excluded,
+        inputs=inputs,
+        reading=describe_reading(corpus, list(paired.utterances), paired.recipe),
     )
 
 

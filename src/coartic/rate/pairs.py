@@ -18,6 +18,7 @@ from coartic.execution.per_token import for_each_token
 from coartic.features.measure import measure
 from coartic.features.recipe import Recipe, plan
 from coartic.rate.dtw import MAX_FRAMES
+from coartic.spelling import fold
 
 RATE, LOWPASS, COEFFICIENTS = 100.0, 25.0, 13
 FEWEST_FRAMES = 10
@@ -59,7 +60,7 @@ class Paired:
                 self.utterances[source].values,
                 self.utterances[target].values,
                 1 + self.speakers.index(source.speaker),
-                source.metadata["sentence"].casefold(),
+                fold(source.metadata["sentence"]),
                 self.utterances[source].phones,
             )
             for source, target in self.tokens
@@ -109,11 +110,11 @@ def pair_up(
             "name them in --pattern, as in {speaker}_{sentence}_{condition}."
         )
     require_some(corpus.tokens, corpus.excluded)
-    conditions = sorted({token.metadata["condition"].casefold() for token in corpus.tokens})
+    conditions = sorted({fold(token.metadata["condition"]) for token in corpus.tokens})
     source, target = (match_name(name, conditions, "condition") for name in (source, target))
     if source == target:
         raise InputError(f"Source and target are both {source!r}. Give two different conditions.")
-    tokens = [t for t in corpus.tokens if t.metadata["condition"].casefold() in (source, target)]
+    tokens = [t for t in corpus.tokens if fold(t.metadata["condition"]) in (source, target)]
     tokens.sort(key=lambda token: (token.speaker, token.name))
     recipe = rate_recipe(tokens, features, channels)
     utterances, unread = for_each_token(
@@ -121,10 +122,8 @@ def pair_up(
     )
     waiting: dict[tuple[str, str], tuple[list[Token], list[Token]]] = {}
     for token in utterances:
-        key = token.speaker, token.metadata["sentence"].casefold()
-        waiting.setdefault(key, ([], []))[token.metadata["condition"].casefold() == target].append(
-            token
-        )
+        key = token.speaker, fold(token.metadata["sentence"])
+        waiting.setdefault(key, ([], []))[fold(token.metadata["condition"]) == target].append(token)
     pairs = []
     for (_, sentence), sides in waiting.items():
         counts = Counter(r for side in sides for r in {token.repetition for token in side})

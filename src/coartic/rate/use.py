@@ -13,6 +13,7 @@ from coartic.core.tier import Interval
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Progress, Workers
+from coartic.features.reading import describe_reading
 from coartic.rate import models
 from coartic.rate.astnet.settings import AstNetSettings, astnet_settings
 from coartic.rate.pairs import RATE, pair_up, phones_in, rate_recipe, read_whole
@@ -49,12 +50,13 @@ def train_rate(
     (arrays,) = workers.map(
         lambda own: models.fit(name, own, training), [examples], stage="Training"
     )
+    reading = describe_reading(corpus, list(paired.utterances), paired.recipe)
     return RateModel(
         name, source, target, list(paired.recipe.features), list(paired.recipe.channels),
         paired.unit, RATE, paired.speakers,
         spread=np.mean([example.source.std(axis=0) for example in examples], axis=0).tolist(),
         settings={"seed": seed, "pairs": len(examples), "astnet": asdict(settings)}
-        | {"reference_rate": paired.recipe.reference_rate},
+        | {"reference_rate": paired.recipe.reference_rate, "reading": reading.lines},
         arrays=arrays,
         excluded=paired.excluded,
     )  # fmt: skip
@@ -129,6 +131,7 @@ def apply_rate(
         len(spoken) / (speech.stop - speech.start),
         who if number else "pooled",
         " ".join(notes),
+        token.signals[0].path,
     )
 
 

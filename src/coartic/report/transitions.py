@@ -96,7 +96,10 @@ def _warnings(result: Result) -> list[str]:
     unknown = result.phones["phone"][result.phones["class"] == UNKNOWN].tolist()
     if not unknown:
         return []
-    return [f"These labels have no class: {' '.join(unknown[:40])}. Give theirs with --classes."]
+    remedy = "Give theirs with --classes."
+    if "classes_to_fill" in result.tables:
+        remedy = "Fill in classes_to_fill.csv, and give it as --classes."
+    return [f"These labels have no class: {' '.join(unknown[:40])}. {remedy}"]
 
 
 def _findings(result: Result) -> list[str]:

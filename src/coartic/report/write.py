@@ -11,7 +11,7 @@ from coartic.execution.parallel import Progress, Workers
 from coartic.io.marked_textgrids import write_marked_textgrids
 from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.recordings import MARKED_FOLDER
-from coartic.io.results import saving_result
+from coartic.io.results import saving_result, with_earlier_alignments
 from coartic.report.page import Page, Section, write_page
 
 # Each has a module here with `compose(result) -> Page`.
@@ -23,11 +23,12 @@ def save_result(
 ) -> Path:
     """Write the tables, run.json, figures and report.html. Returns the path of the report.
 
-    Earlier results in `folder` are replaced only once all is written, and other files never are.
+    Earlier results of the same analysis are replaced only once all is written, and an alignment
+    is added to them. Other files, other analyses and this one's inputs are never replaced.
     """
-    workers = Workers(jobs, progress)
-    with old_objects_frozen(), saving_result(result, Path(folder)) as staging:
-        write_page(_compose(result), result, staging, workers)
+    workers, whole = Workers(jobs, progress), with_earlier_alignments(result, Path(folder))
+    with old_objects_frozen(), saving_result(whole, Path(folder)) as staging:
+        write_page(_compose(whole), whole, staging, workers)
         if "marks" in result.tables:
             # Alignment makes the study's TextGrids themselves, not marked copies of them.
             place = "" if result.analysis == "alignment" else MARKED_FOLDER
@@ -36,9 +37,10 @@ def save_result(
 
 
 def summarise(result: Result) -> str:
-    """The warnings and findings that lead the report, as plain text."""
-    page = _compose(result)
-    return "\n".join([*(f"Warning: {line}" for line in page.warnings), *page.findings])
+    """The warnings and findings that lead the report, and what the input was taken to be."""
+    page, reading = _compose(result), result.settings.get("reading", ())
+    warnings = [f"Warning: {line}" for line in page.warnings]
+    return "\n".join([*warnings, *page.findings, *(f"  {line}" for line in reading)])
 
 
 def _compose(result: Result) -> Page:
@@ -55,5 +57,8 @@ def _compose(result: Result) -> Page:
         findings = [*findings, filled]
     if any(name.endswith(SIMULATION_RECORD) for name in result.inputs):
         page = replace(page, title=f"{page.title} (simulated data)")
-    exclusions = Section("Exclusions", [line], tables=["excluded"])
-    return replace(page, findings=findings, sections=[*page.sections, exclusions])
+    sections = [*page.sections, Section("Exclusions", [line], tables=["excluded"])]
+    if reading := result.settings.get("reading"):
+        tables = ["unused"] * ("unused" in result.tables)
+        sections.append(Section("What was read", reading, tables=tables, is_folded=True))
+    return replace(page, findings=findings, sections=sections)

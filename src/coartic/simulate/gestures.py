@@ -43,7 +43,9 @@ def simulate_gestures(folder: str | Path, *, seed: int = 0) -> Path:
     """
     rng, times, rows = random_stream(seed, "gestures"), np.arange(LENGTH_S * RATE) / RATE, []
     record = {"seed": seed, "onset_s": ONSET_S, "versions": current_versions()}
-    with OutputFolder(Path(folder), SIMULATION_RECORD).writing(record) as staging:
+    with OutputFolder(Path(folder), SIMULATION_RECORD, "simulated gestures").writing(
+        record
+    ) as staging:
         (staging / "ema").mkdir()
         for speaker, repetition, word in (
             (s + 1, r + 1, w) for s in range(SPEAKERS) for r in range(REPETITIONS) for w in WORDS

@@ -60,7 +60,7 @@ def simulate_onsets(
     words = sorted({str(w) for t in triplets for w in (t.word_a, t.word_b, t.word_c) if w})
     blocks = [(s + 1, r + 1) for s in range(speakers) for r in range(repetitions)]
     record = {"size": size, "lag_s": lag, "seed": seed, "versions": current_versions()}
-    output = OutputFolder(Path(folder), SIMULATION_RECORD)
+    output = OutputFolder(Path(folder), SIMULATION_RECORD, "simulated onsets")
     output.check(["tokens.csv", "contrasts.csv", "truth.csv"])
     with output.writing(record) as staging:
         (staging / "audio").mkdir()

@@ -71,7 +71,7 @@ def simulate_rate(
     language = _draw_language(sentences, random_stream(seed, "language"))
     sessions = [(f"s{n + 1}", condition) for n in range(speakers) for condition in CONDITIONS]
     record = {"size": size, "seed": seed, "versions": current_versions()}
-    with OutputFolder(Path(folder), SIMULATION_RECORD).writing(record) as staging:
+    with OutputFolder(Path(folder), SIMULATION_RECORD, "simulated rate").writing(record) as staging:
         tables = Workers(jobs, progress).map(
             lambda session: _record(staging, language, *session, seed), sessions, stage="Simulating"
         )

@@ -37,7 +37,9 @@ def simulate_transitions(
     rng = random_stream(seed, "transitions")
     targets = {phone: rng.standard_normal(CHANNELS) for phone in (*VOWELS, *CONSONANTS)}
     record = {"seed": seed, "versions": current_versions()}
-    with OutputFolder(Path(folder), SIMULATION_RECORD).writing(record) as staging:
+    with OutputFolder(Path(folder), SIMULATION_RECORD, "simulated transitions").writing(
+        record
+    ) as staging:
         truth = []
         for speaker in range(1, speakers + 1):
             (staging / f"s{speaker:02}").mkdir()

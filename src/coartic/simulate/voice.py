@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from coartic.core.compiling import kernel
 
 RATE = 16_000
 CONTROL_RATE = 1_000
@@ -14,7 +15,7 @@ BANDWIDTHS = (80.0, 110.0, 160.0, 250.0)
 HISS_BANDWIDTH = 1_200.0
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def synthesise(controls: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Glottal pulses and aspiration through four formants, plus friction through one resonance.
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 
-from coartic.core.corpus import Corpus, Exclusion, require_some
+from coartic.core.corpus import Corpus, Exclusion, quote_exclusions, require_some
 from coartic.core.intervals import ClusterBootstrap
 from coartic.core.marks import point_marks
 from coartic.core.names import as_names
@@ -16,12 +16,13 @@ from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Progress, Workers
 from coartic.execution.seeds import random_stream
 from coartic.features.measure import dropouts_table
+from coartic.features.reading import describe_reading
 from coartic.features.recipe import Recipe, plan
 from coartic.transitions import summaries
 from coartic.transitions.corpus_pass import Scorer
 from coartic.transitions.coverage import coverage
 from coartic.transitions.examples import examples_table
-from coartic.transitions.labels import read_phones
+from coartic.transitions.labels import UNKNOWN, read_phones
 from coartic.transitions.locus import locus_table, measure_f2
 from coartic.transitions.recognition import Recogniser, recognition_table
 from coartic.transitions.rows import transition_rows
@@ -106,7 +107,7 @@ def measure_transitions(
     if rows["separable"].isna().all():
         raise InputError(
             "No transition could be scored: each needs two touching phones that also occur in "
-            "other recordings. Check the tier, or add recordings."
+            "other recordings. Check the tier, or add recordings. " + quote_exclusions(excluded)
         )
     named = {token.name: token for token in scored}
     rows = rows.join(measure_f2(rows, named, locus_tokens, ceilings or {}, workers))
@@ -127,6 +128,8 @@ def measure_transitions(
             named, crossed["utterance"], "crossings", crossed["crossing_s"], crossed["classes"]
         ),
     }
+    if UNKNOWN in inventory.classes and not classes:
+        tables["classes_to_fill"] = inventory.form
     # They are the largest thing held, and the result is about to copy the tables.
     del scores
     study = {
@@ -142,6 +145,9 @@ def measure_transitions(
         seed,
         excluded=excluded,
         inputs=corpus.files([*scored, *training]),
+        reading=describe_reading(
+            corpus, list(scored), recipe, f"Phones: {inventory.phone_set} set."
+        ),
     )
 
 

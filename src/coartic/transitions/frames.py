@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.features.deltas import DELTA_REACH, centred_deltas
@@ -58,7 +58,7 @@ def load_frames(token: Token, phones: Phones, recipe: Recipe, deltas: bool) -> F
     return Frames(values, ranges, track.start, track.rate, measured.filled)
 
 
-@njit(cache=True)
+@kernel()
 def _ranges(
     spans: np.ndarray, centres: np.ndarray, start: float, rate: float, frames: int
 ) -> np.ndarray:
@@ -76,7 +76,7 @@ def _ranges(
     return ranges
 
 
-@njit(cache=True)
+@kernel()
 def _standardise(values: np.ndarray, whole: np.ndarray, ids: np.ndarray) -> int:
     """Give the frames of speech zero mean and unit variance, in place. Returns their number."""
     is_speech = np.zeros(len(values), np.bool_)

@@ -10,15 +10,13 @@ import pandas as pd
 
 from coartic.core.corpus import Exclusion
 from coartic.core.phones import fold_phones, guess_phone_set, phone_class
-from coartic.core.tier import Interval, find_tier, is_silence
+from coartic.core.tier import TOUCHING_S, Interval, Tier, find_tier, is_silence
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import for_each_token
 
 PAUSE, UNKNOWN = -1, "unknown"
-# Labels further apart than this have a pause between them.
-TOUCHING_S = 0.002
 UTTERANCES_SAMPLED = 200
 
 
@@ -48,6 +46,11 @@ class Inventory:
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"phone": self.labels, "class": self.classes, "n": self.counts})
 
+    @property
+    def form(self) -> pd.DataFrame:
+        """For the user to fill in, and give as `classes`."""
+        return self.table.replace({"class": {UNKNOWN: ""}})
+
 
 def read_phones(
     tokens: Sequence[Token], tier: str | None, classes: Mapping[str, str], workers: Workers
@@ -56,15 +59,16 @@ def read_phones(
     workers = replace(workers, jobs=1)
     sample = tokens[:: 1 + len(tokens) // UTTERANCES_SAMPLED]
     seen, _ = for_each_token(lambda t: _tiers(t, tier)[0], sample, workers, stage="Reading labels")
-    phone_set = guess_phone_set({item.label for items in seen.values() for item in items})
+    phone_set = guess_phone_set({item.label for own in seen.values() for item in own.intervals})
     read, excluded = for_each_token(
-        lambda token: _phones(*_tiers(token, tier), phone_set),
+        lambda token: _phones(token, *_tiers(token, tier), phone_set),
         tokens,
         workers,
         stage="Reading labels",
     )
     counts: Counter[str] = Counter()
-    for own, names in read.values():
+    for own, names, unusable in read.values():
+        excluded += unusable
         counts.update(
             dict(zip(names, np.bincount(own.ids[own.ids != PAUSE]).tolist(), strict=True))
         )
@@ -72,14 +76,14 @@ def read_phones(
     number = {label: index for index, label in enumerate(labels)}
     phones = {
         token: replace(own, ids=np.array([*map(number.get, names), PAUSE], np.int32)[own.ids])
-        for token, (own, names) in read.items()
+        for token, (own, names, _) in read.items()
     }
     given = {fold_phones([Interval(0, 0, k)], phone_set)[0].label: v for k, v in classes.items()}
     kinds = [given.get(label) or phone_class(label, phone_set) or UNKNOWN for label in labels]
     return phones, Inventory(phone_set, labels, kinds, [counts[k] for k in labels]), excluded
 
 
-def _tiers(token: Token, name: str | None) -> tuple[Sequence[Interval], Sequence[Interval]]:
+def _tiers(token: Token, name: str | None) -> tuple[Tier, Sequence[Interval]]:
     """The phones within the token's span, and the HMM states if there are any."""
     tiers = token.read_tiers()
     tier = find_tier(tiers, name, token.annotation_name, kind="phones")
@@ -88,14 +92,22 @@ def _tiers(token: Token, name: str | None) -> tuple[Sequence[Interval], Sequence
     phones = [item for item in tier.intervals if start <= item.start and item.end <= end]
     if tier.is_points or all(is_silence(item.label) for item in phones):
         raise InputError(f"Its tier {tier.name!r} has no labelled intervals. Label or align it.")
-    return phones, next((t.intervals for t in tiers if t.name.casefold() == "states"), ())
+    states = next((t.intervals for t in tiers if t.name.lower() == "states"), ())
+    return replace(tier, intervals=tuple(phones)), states
 
 
 def _phones(
-    intervals: Sequence[Interval], states: Sequence[Interval], phone_set: str
-) -> tuple[Phones, list[str]]:
-    """Numbered by the utterance's own list of labels, which is returned too."""
-    folded = fold_phones(intervals, phone_set)
+    token: Token, tier: Tier, states: Sequence[Interval], phone_set: str
+) -> tuple[Phones, list[str], list[Exclusion]]:
+    """Numbered by the utterance's own list of labels. That is returned too, and what is lost."""
+    folded, faults = fold_phones(tier.intervals, phone_set), tier.overlaps(token.annotation_name)
+    if any(item.start == item.end for item in folded):
+        # The phones on either side of a pause that has no length do touch.
+        folded = [item for item in folded if item.start < item.end or item.label]
+        empty = (item for item in folded if item.start == item.end)
+        faults += [i._replace(label=f"The phone {i.label!r} has no length.") for i in empty]
+        folded = [item if item.start < item.end else item._replace(label="") for item in folded]
+    lost = [Exclusion(f"{token.name} at {f.start:g} s", token.speaker, "", f.label) for f in faults]
     number = {"": PAUSE}
     ids = np.array([number.setdefault(item.label, len(number) - 1) for item in folded], np.int32)
     spans = np.array([[item.start for item in folded], [item.end for item in folded]]).T.copy()
@@ -105,4 +117,4 @@ def _phones(
         first, stop = np.searchsorted(parts.mean(axis=1), spans).T
         has_states = stop - first >= 3
         centres[has_states] = parts[(first + stop)[has_states] // 2]
-    return Phones(spans, centres, ids), list(number)[1:]
+    return Phones(spans, centres, ids), list(number)[1:], lost

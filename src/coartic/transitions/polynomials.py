@@ -1,7 +1,8 @@
 """Least-squares polynomials of every order at once, and where two of them cross."""
 
 import numpy as np
-from numba import njit
+
+from coartic.core.compiling import kernel
 
 TERMS = 5
 # Crossings closer together than this share of a frame are a touch, and may be missed.
@@ -11,7 +12,7 @@ LEAP, HALVINGS = 20, 7
 Quartic = tuple[float, float, float, float, float]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def fit_polynomials(
     x: np.ndarray, series: np.ndarray, fits: np.ndarray, errors: np.ndarray
 ) -> None:
@@ -54,7 +55,7 @@ def fit_polynomials(
             errors[row, order] = _dot(left, row, left, row) / points
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def nearest_crossing(first: np.ndarray, second: np.ndarray, low: float, high: float) -> float:
     """Where two polynomials cross nearest to zero, between `low` and `high`; NaN if nowhere."""
     gap = (
@@ -83,7 +84,7 @@ def nearest_crossing(first: np.ndarray, second: np.ndarray, low: float, high: fl
     return np.nan
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _root(gap: Quartic, inner: float, outer: float) -> float:
     """The sign changes between the two. Halving leaves a stretch that is as good as straight."""
     is_above = _value(gap, inner) > 0
@@ -95,7 +96,7 @@ def _root(gap: Quartic, inner: float, outer: float) -> float:
     return inner + (outer - inner) * near / (near - far) if near != far else inner
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _dot(first: np.ndarray, row: int, second: np.ndarray, other: int) -> float:
     total = 0.0
     for i in range(first.shape[1]):
@@ -103,6 +104,6 @@ def _dot(first: np.ndarray, row: int, second: np.ndarray, other: int) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _value(c: Quartic, x: float) -> float:
     return (((c[4] * x + c[3]) * x + c[2]) * x + c[1]) * x + c[0]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coartic.core.intervals import ClusterBootstrap
+from coartic.core.phones import ENGLISH_SETS
 from coartic.core.token import Token
 from coartic.core.track import Track
 from coartic.errors import InputError
@@ -30,7 +31,7 @@ def recognition_table(
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """Accuracy is one less the substitutions, deletions and insertions for each labelled phone."""
-    if inventory.phone_set == "ipa":
+    if inventory.phone_set not in ENGLISH_SETS:
         raise InputError("The phone recogniser knows only English, with ARPAbet or TIMIT labels.")
     # Someone else's recogniser may have changed since the last run.
     is_ours = getattr(recognise, "__module__", "").startswith("coartic.")

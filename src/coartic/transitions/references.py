@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.core.token import Token
 from coartic.errors import InputError
 
@@ -26,7 +26,7 @@ class References(NamedTuple):
     volumes: np.ndarray
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def moments_of(values: np.ndarray, ranges: np.ndarray, ids: np.ndarray, into: np.ndarray) -> None:
     """Add the products of [1, frame] with itself, which hold counts, sums and squares at once.
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.transitions.polynomials import TERMS, fit_polynomials, nearest_crossing
 from coartic.transitions.references import References
 
@@ -35,7 +35,7 @@ def empty_scores(count: int) -> Scores:
     return Scores(*(np.full((count, *shape), np.nan, np.float32) for shape in shapes))
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def distances(
     values: np.ndarray, references: References, kind: int, phone: int, out: np.ndarray
 ) -> None:
@@ -67,7 +67,7 @@ def distances(
         out[GAUSSIAN, frame] = np.sqrt(whitened + references.volumes[kind, phone])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def score_transitions(
     values: np.ndarray,
     ranges: np.ndarray,
@@ -124,7 +124,7 @@ def score_transitions(
         _doubt(series, split, boundary, scores.extras[row])
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _separate(series: np.ndarray, ranges: np.ndarray, first: int, out: np.ndarray) -> None:
     """Separable: on each side, the frames are on average nearer that side's own reference."""
     for measure in range(4):
@@ -138,7 +138,7 @@ def _separate(series: np.ndarray, ranges: np.ndarray, first: int, out: np.ndarra
             out[measure] *= np.nan if np.isnan(margin) else sign * margin > 0
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _own_means(own: np.ndarray, split: int, extras: np.ndarray) -> None:
     """Spectral distance and transition length, which use the token's means and no reference."""
     frames, width = own.shape
@@ -165,7 +165,7 @@ def _own_means(own: np.ndarray, split: int, extras: np.ndarray) -> None:
     extras[LENGTH] = after - before
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _doubt(series: np.ndarray, split: int, boundary: float, extras: np.ndarray) -> None:
     """How much likelier the frames are with the boundary in its best place, as a log ratio."""
     cost = np.cumsum(series[0, GAUSSIAN] ** 2 - series[1, GAUSSIAN] ** 2)[:-1] / 2

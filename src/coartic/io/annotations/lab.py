@@ -3,11 +3,13 @@
 import re
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from coartic.core.tier import Interval, Tier, is_silence
 from coartic.errors import InputError
 from coartic.io.annotations.lines import Line, gather, read_lines
+from coartic.io.text import decode
 
 HTK_UNITS_A_SECOND = 1e7
 # Usual lengths of a label, in seconds. Outside them, the unit of time has been mistaken.
@@ -15,15 +17,23 @@ PLAUSIBLE_LENGTH = (0.002, 30.0)
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 _STATE = re.compile(r"(?P<model>.*)\[(?P<state>\d+)\]|s(?P<bare>\d+)")
 _CONTEXT = re.compile(r"[^-+]*-(?P<phone>[^-+]+)\+.*")
+_ONE_SIDE = re.compile(r"[^-+]+-(?P<after>[^-+]+)|(?P<before>[^-+]+)\+[^-+]+")
+# An HTK name may be quoted, and a backslash escapes a character or starts a byte in octal.
+_HTK_NAME = re.compile(r"""(["'])((?:\\.|(?!\1).)*)\1(?!\S)|((?:\\.|\S)+)""")
+_ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|(.))")
 
 
 def read_lab(path: Path) -> list[Tier]:
     lines = read_lines(path)
     if (ends_header := [line.fields for line in lines[:50]]).count(["#"]):
-        return _xlabel(lines[ends_header.index(["#"]) + 1 :])
+        header = ends_header[: ends_header.index(["#"]) + 1]
+        # Buckeye follows a label with its pronunciation and notes.
+        has_more = ["separator", ";"] in header or path.suffix.lower() != ".lab"
+        tier = _xlabel(lines[len(header) :], ";" if has_more else "\n")
+        return [replace(tier, name="words") if path.suffix.lower() == ".words" else tier]
     if is_transcript(lines):
         raise InputError(f"{path} is a transcript without times. `coartic align` can add them.")
-    return _timed(lines)
+    return _alternatives(lines)
 
 
 def is_transcript(lines: Sequence[Line]) -> bool:
@@ -40,28 +50,63 @@ def read_mlf(path: Path) -> dict[str, list[Tier]]:
         if line.fields != ["."]:
             block.append(line)
             continue
-        if len(block) < 2 or not block[0].fields[0].startswith('"'):
+        if not block or not block[0].fields[0].startswith('"'):
             raise line.error("the entry that ends here needs a quoted file name, then labels.")
-        name = PurePosixPath(" ".join(block[0].fields).strip('"').replace("\\", "/")).stem
+        # Escapes are read only in octal, because Windows parts folders with backslashes.
+        pattern = _unescaped(re.sub(r"\\(?![0-3][0-7]{2})", "/", block[0].text.strip().strip('"')))
+        *folders, file = pattern.split("/")
+        name = "/".join(
+            [*(own for own in folders if own.strip("*.")), PurePosixPath(file).stem.lstrip("*")]
+        )
         if name in utterances:
             raise block[0].error(f"{name!r} has a second entry. Give each file its own name.")
-        utterances[name], block = _timed(block[1:]), []
+        utterances[name], block = _alternatives(block[1:]), []
     return utterances
 
 
-def _xlabel(lines: Sequence[Line]) -> list[Tier]:
+def _xlabel(lines: Sequence[Line], separator: str) -> Tier:
     """Each line has an end time, a colour and a label."""
     intervals, start = [], 0.0
     for line in lines:
         line.label(1)
-        intervals.append(line.interval(start, start := line.time(0), " ".join(line.fields[2:])))
-    return [Tier("phones", tuple(intervals))]
+        label = " ".join(line.fields[2:]).partition(separator)[0].strip()
+        intervals.append(line.interval(start, start := line.time(0), label))
+    return Tier("phones", tuple(intervals))
+
+
+def _alternatives(lines: Sequence[Line]) -> list[Tier]:
+    """HTK parts further transcriptions of one recording with ///. Their tiers are numbered."""
+    blocks: list[list[Line]] = [[]]
+    for line in lines:
+        blocks.append([]) if line.fields == ["///"] else blocks[-1].append(line)
+    return [
+        replace(tier, name=f"{tier.name} {number}") if number > 1 else tier
+        for number, block in enumerate(blocks, start=1)
+        for tier in (_timed(block) if block else [Tier("phones", ())])
+    ]
+
+
+def _unescaped(name: str) -> str:
+    if "\\" not in name:
+        return name
+    data = _ESCAPE.sub(lambda found: found[2] or bytes([int(found[1], 8)]), name.encode())
+    return decode(data) or ""
+
+
+def _names(line: Line, is_htk: bool) -> Line:
+    if is_htk and re.search(r"""["'\\]""", line.text):
+        found = _HTK_NAME.findall(line.text)
+        return line._replace(fields=[_unescaped(quoted or bare) for _, quoted, bare in found])
+    if is_htk or any(map(_NUMBER.fullmatch, line.fields[3:4])):
+        return line
+    # Files in seconds, such as Audacity's, have only a label, and that may hold spaces.
+    return line._replace(fields=[*line.fields[:2], *filter(None, [" ".join(line.fields[2:])])])
 
 
 def _timed(lines: Sequence[Line]) -> list[Tier]:
     """Start, end and label, then perhaps scores and the names of larger units."""
     is_htk = all(field.isdecimal() for line in lines for field in line.fields[:2])
-    unit = HTK_UNITS_A_SECOND if is_htk else 1.0
+    unit, lines = HTK_UNITS_A_SECOND if is_htk else 1.0, [_names(line, is_htk) for line in lines]
     parts = [x.interval(x.time(0) / unit, x.time(1) / unit, x.label(2)) for x in lines]
     usual = statistics.median([p.end - p.start for p in parts if p.end > p.start] or [0])
     if not PLAUSIBLE_LENGTH[0] <= usual <= PLAUSIBLE_LENGTH[1]:
@@ -85,7 +130,10 @@ def _timed(lines: Sequence[Line]) -> list[Tier]:
                 names.append(found["model"])
     else:
         above = [[part.label, *names] for part, names in zip(parts, above, strict=True)]
-    phones = [_phone(names[0]) if names else None for names in above]
+    spoken = [names[0] for names in above if names and not is_silence(names[0])]
+    # A hyphen alone, as in TIMIT's ax-h, does not show that labels carry their context.
+    has_context = is_htk and 2 * sum("+" in name or "-" in name for name in spoken) > len(spoken)
+    phones = [_phone(names[0], has_context) if names else None for names in above]
     words = [names[1] if len(names) > 1 else None for names in above]
     if any(words):
         words = [
@@ -99,7 +147,12 @@ def _relabel(part: Interval, label: str) -> Interval:
     return part._replace(label=label)
 
 
-def _phone(label: str) -> str:
+def _phone(label: str, has_context: bool) -> str:
     """The phone itself, from a label with its context such as sil^hh-iy+t=er@2_1."""
-    found = _CONTEXT.fullmatch(label)
-    return found["phone"] if found else label
+    if found := _CONTEXT.fullmatch(label):
+        return found["phone"]
+    return (
+        found["after"] or found["before"]
+        if has_context and (found := _ONE_SIDE.fullmatch(label))
+        else label
+    )

@@ -14,6 +14,7 @@ class Line(NamedTuple):
     path: Path
     number: int
     fields: list[str]
+    text: str
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.path}, line {self.number}: {problem}")
@@ -39,8 +40,8 @@ class Line(NamedTuple):
 
 def read_lines(path: Path) -> list[Line]:
     """The lines that are not empty, split at white space."""
-    lines = enumerate(map(str.split, read_text(path).split("\n")), start=1)
-    return [Line(path, number, fields) for number, fields in lines if fields]
+    lines = enumerate(read_text(path).split("\n"), start=1)
+    return [Line(path, number, fields, text) for number, text in lines if (fields := text.split())]
 
 
 def tier_of(name: str, intervals: Iterable[Interval]) -> Tier:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 
 from coartic.core.tier import Interval, Tier
@@ -15,40 +16,66 @@ from coartic.io.text import MAX_TEXT_BYTES, read_text, require_file
 _HEADER = re.compile(r'File type = "ooTextFile( short)?"\s+(Object class = )?"TextGrid"')
 # Praat's text forms hold the same values. The long one only adds words between them.
 # A value is a quoted text, or a number after a space. One set of first characters scans fastest.
-_VALUE = re.compile(r'["!0-9-](?:(?<=")[^"]*(?:""[^"]*)*"|(?<=\s[^"])\S*)')
+_VALUE = re.compile(r'["!0-9+.-](?:(?<=")[^"]*(?:""[^"]*)*"|(?<=!).*|(?<=[\s=][^"])\S*)')
 _WIDTHS = {'"IntervalTier"': 3, '"TextTier"': 2}
 _CLAIMED_SIZE = re.compile(rb"size = (\d{6,})")
 
 
 def read_textgrid(path: Path) -> list[Tier]:
-    """Any form that Praat reads. All but regular text is first rewritten by Praat itself."""
+    """Any form that Praat reads. The binary and chronological ones are rewritten by Praat itself.
+
+    Text is not left to Praat, which drops what follows an interval without length, and what a
+    wrong count leaves over.
+    """
     require_file(path, max_bytes=MAX_TEXT_BYTES // 4)
-    with suppress(InputError, ValueError, KeyError):
-        tiers = _parse(read_text(path))
-        is_sorted = all(a.start < b.start for tier in tiers for a, b in pairwise(tier.intervals))
-        if is_sorted and all(tier.intervals or tier.is_points for tier in tiers):
-            return tiers
-    try:
-        return _parse(_as_short_text(path))
-    except (ValueError, KeyError) as error:
-        raise InputError(f"{path} has no tiers, or an undefined time ({error}).") from None
-
-
-def _parse(text: str) -> list[Tier]:
+    text = ""
+    with suppress(InputError):
+        text = read_text(path).lstrip()
     if not (header := _HEADER.match(text)):
-        raise ValueError("not a TextGrid in text form")
-    values = _VALUE.findall(text, header.end())
-    tiers, at = [], 3
-    while at < len(values):
-        kind, name, _, _, count = values[at : at + 5]
-        width = _WIDTHS[kind]
-        items = values[at + 5 : (at := at + 5 + width * max(0, int(count)))]
-        starts, ends = map(float, items[::width]), map(float, items[width - 2 :: width])
+        header = _HEADER.match(text := _as_short_text(path))
+    values = [v for v in _VALUE.findall(text, header.end() if header else 0) if v[0] != "!"]
+    firsts = [
+        at for at, value in enumerate(values[:-1]) if value in _WIDTHS and values[at + 1][0] == '"'
+    ]
+    if values[2:3] != [str(len(firsts))] or not firsts:
+        raise InputError(
+            f"{path} says that it has {''.join(values[2:3]) or 'no'} tiers, and {len(firsts)} are "
+            "there. Correct the count, or save it again from Praat."
+        )
+    return [_tier(path, values[first:stop]) for first, stop in pairwise([*firsts, len(values)])]
+
+
+def _tier(path: Path, values: list[str]) -> Tier:
+    width, name, items = _WIDTHS[values[0]], _unquoted(values[1]), values[5:]
+    place = f"In {path}, the tier {name!r}"
+    try:
+        starts, ends = (_times(items[first::width]) for first in (0, width - 2))
         labels = map(_unquoted, items[width - 1 :: width])
-        tiers.append(Tier(_unquoted(name), tuple(map(Interval, starts, ends, labels)), width == 2))
-    if at != len(values) or values[2] != str(len(tiers)):
-        raise ValueError("its counts do not add up")
-    return tiers
+        intervals = list(map(Interval._make, zip(starts, ends, labels, strict=True)))
+        claimed, whole = int(values[4]), _times(values[2:4])
+    except (ValueError, IndexError):
+        raise InputError(
+            f"{place} is cut off, or has an undefined time or a stray quotation mark. Correct it."
+        ) from None
+    if claimed != len(intervals):
+        raise InputError(
+            f"{place} says that it has {claimed} intervals or points, but its last is number "
+            f"{len(intervals)}. Correct its size."
+        )
+    for number, (start, end, label) in enumerate(intervals, start=1):
+        if not start <= end:
+            raise InputError(
+                f"{place} has an interval that ends before it starts: number {number}, {label!r}, "
+                f"from {start:g} to {end:g} s. Correct its times."
+            )
+    if not intervals and width == 3:
+        intervals = [Interval(whole[0], whole[1], "")]
+    return Tier(name, tuple(sorted(intervals, key=itemgetter(0, 1))), width == 2)
+
+
+def _times(values: list[str]) -> list[float]:
+    """Scripts in some locales write decimal commas."""
+    return [float(value.replace(",", ".")) for value in values]
 
 
 def write_textgrid(path: Path, tiers: Sequence[Tier], *, start: float = 0, end: float = 0) -> None:

@@ -15,8 +15,9 @@ from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.io.layout import Layout
 from coartic.io.text import require_file, version_of
-from coartic.io.tracks import carstens, est, matrix, ndi, ssff
+from coartic.io.tracks import carstens, deeplabcut, est, matrix, ndi, ssff
 from coartic.io.tracks.binary import read_head
+from coartic.io.tracks.clock import without_zero_hertz
 
 Reader = Callable[[Path, Layout], Track]
 # What a file starts with decides first, because SSFF and EST files go by any name.
@@ -37,7 +38,7 @@ BY_SUFFIX: dict[str, Reader] = {
     ".txt": matrix.read_text_matrix,
 }
 # Lines of nothing but numbers make a track, and not a transcript or a table of tokens.
-_NUMBER_LINE = re.compile(rb"[-+\d.][-+\d.,;\seEnaNA]*")
+_NUMBER_LINE = re.compile(rb"[-+\d.]([-+\d.,;\seEnaNA]|undefined)*")
 
 
 def reader_for(path: Path) -> Reader | None:
@@ -45,6 +46,8 @@ def reader_for(path: Path) -> Reader | None:
     for magic, reader in BY_FIRST_BYTES.items():
         if head.startswith(magic):
             return reader
+    if deeplabcut.SIGNATURE.match(head):
+        return deeplabcut.read_deeplabcut
     if ndi.SIGNATURE.search(head.partition(b"\n")[0]):
         return ndi.read_ndi
     return BY_SUFFIX.get(path.suffix.lower())
@@ -75,7 +78,8 @@ class TrackFile:
         span = LoadedSignal(_open(self, version_of(self.path))).read(start, end, longest)
         with np.errstate(invalid="ignore"):
             values = np.array(span.values, np.result_type(span.values, "f4").newbyteorder("="))
-        return name_sensors(replace(span, values=values), self.layout.sensors, self.layout.axes)
+        span = without_zero_hertz(replace(span, values=values))
+        return name_sensors(span, self.layout.sensors, self.layout.axes)
 
 
 @lru_cache(maxsize=16)

@@ -1,5 +1,6 @@
 """Frames with their own time stamps, put on an even clock."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,11 +10,50 @@ import numpy as np
 
 from coartic.core.track import FRAME_TOLERANCE, Track
 from coartic.errors import InputError
+from coartic.io.layout import Layout
 
 SLOWEST_STEP_S = 0.2
 # How far, in frames, a rounded time may lie from its place on an even clock.
 CLOCK_SLACK = 0.3
 MOST_FRAMES_A_ROW = 20
+CLOCK_NAME = re.compile(r"(?i).*(time|frame|sample|index|row|count|percent|prop).*|[tnx]|\.*\d+")
+_HERTZ = re.compile(r"(?i)(f[0-6]|fm\d|bw\d|pitch)(\W*_?hz\W*)?")
+# No measurement follows a straight line this closely in every token.
+STRAIGHT = 0.999
+
+
+def is_clock(name: str, values: np.ndarray, times: np.ndarray, owner: np.ndarray) -> bool:
+    """Whether a column only counts rows or tells the time. `owner` numbers each row's token."""
+    if not (known := np.isfinite(times + values)).any():
+        return False
+    counts = np.bincount(own := owner[known]).clip(min=1)
+    x, y = (v - (np.bincount(own, v) / counts)[own] for v in (times[known], values[known]))
+    xx, xy, yy = (np.bincount(own, product) for product in (x * x, x * y, y * y))
+    if not (
+        (np.diff(values[known]) == 1).all()
+        or (counts.max() > 3 and (xy**2 >= STRAIGHT * xx * yy).all())
+    ):
+        return False
+    in_seconds = np.isclose(xy.sum(), np.multiply([1, 1000], xx.sum()), rtol=1e-3).any()
+    return bool(
+        yy.any() and (CLOCK_NAME.fullmatch(name) or abs(values[known].min()) <= 1 or in_seconds)
+    )
+
+
+def without_zero_hertz(track: Track) -> Track:
+    """Trackers write a pitch or a formant that they did not find as zero."""
+    is_hertz = np.array([bool(_HERTZ.fullmatch(name)) for name in track.channels], bool)
+    if not is_hertz.any():
+        return track
+    return replace(track, values=np.where(is_hertz & (track.values == 0), np.nan, track.values))
+
+
+def stated_rate(path: Path, layout: Layout) -> float:
+    if layout.sample_rate is None:
+        raise InputError(
+            f"{path} has no time column and states no rate. Give sample_rate (--sample-rate)."
+        )
+    return layout.sample_rate
 
 
 def track_from_frames(times: np.ndarray, values: np.ndarray, channels: tuple[str, ...]) -> Track:
@@ -34,7 +74,9 @@ def track_from_frames(times: np.ndarray, values: np.ndarray, channels: tuple[str
     if not gaps.max() < usual * MOST_FRAMES_A_ROW * len(times):
         raise InputError("a frame lies far from all the others. Correct its time.")
     if usual > SLOWEST_STEP_S:
-        raise InputError(f"frames are {usual:g} apart, so time is not in seconds. Convert it.")
+        raise InputError(
+            f"frames are {usual:g} apart, so time is not in seconds. Give --time-unit."
+        )
     slots = np.concatenate([[0], np.cumsum(np.rint(gaps / usual))])
     # Fitting the step to all the frames undoes the rounding of printed times.
     centred = slots - slots.mean()

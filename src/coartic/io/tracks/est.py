@@ -22,11 +22,18 @@ def read_est(path: Path, layout: Layout) -> Track:
         raise InputError(f"{path} is not a whole EST track: its header is cut off or another kind.")
     count = int(header_number(path, fields, "NumFrames", 2, path.stat().st_size))
     channels = int(header_number(path, fields, "NumChannels", 1, MAX_CHANNELS))
-    lead = 2 if fields.get("BreaksPresent", "false") != "false" else 1
+    # The pitch tracker REAPER has its own name for the flag that marks a frame as present.
+    lead = 1 + any(
+        fields.get(key, "false") != "false" for key in ("BreaksPresent", "VoicingEnabled")
+    )
     offset = len(header) + len(end) + rest.find(b"\n") + 1
     if fields.get("DataType") == "ascii":
         try:
-            frames = np.array(path.read_bytes()[offset:].split(), dtype=float)
+            words = np.array(path.read_bytes()[offset:].split())
+            # Auxiliary channels end each frame, and hold text.
+            if auxiliary := int(fields.get("NumAuxChannels", 0)):
+                words = words.reshape(count, -1)[:, :-auxiliary]
+            frames = words.astype(float)
         except ValueError as error:
             raise InputError(f"{path} is damaged ({error}). Export it again.") from None
     elif fields.get("DataType") == "binary" and fields.get("ByteOrder") in BYTE_ORDERS:

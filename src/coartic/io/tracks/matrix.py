@@ -12,30 +12,41 @@ from coartic.io.matlab import read_matlab
 from coartic.io.numbers import looks_numeric
 from coartic.io.table import read_table
 from coartic.io.tracks import carstens
-from coartic.io.tracks.clock import track_from_file
+from coartic.io.tracks.clock import CLOCK_NAME, is_clock, stated_rate, track_from_file
 
 
 def read_text_matrix(path: Path, layout: Layout) -> Track:
     """`time` and then channels, or channels alone at a stated rate. The header may be absent."""
     table = read_table(
-        path, columns={"time": ("t",)}, required=(), renamed=layout.columns, is_numeric=True
+        path,
+        columns={"time": ("t", "time_ms", "t_ms")},
+        required=(),
+        renamed=layout.columns,
+        is_numeric=True,
     )
     names = [
         name
         for name in table.cells.columns
         if name != "time" and looks_numeric(map(str, table.cells[name].dropna().head(200)), True)
     ]
+    rows = np.arange(len(table.cells))
+    # One token is too few to tell a clock from a steady movement, unless its name says so.
+    names = [
+        name
+        for name in names
+        if not (CLOCK_NAME.fullmatch(name) and is_clock(name, table.numbers(name), rows, 0 * rows))
+    ]
     if not names:
         raise InputError(f"{path} has no column of numbers, so it is not a track.")
     values = np.column_stack([table.numbers(name) for name in names])
     if "time" in table:
-        return track_from_file(path, table.numbers("time"), values, names)
+        return track_from_file(path, table.seconds("time", layout), values, names)
     is_export = names[0] == "Ch1_X" or (path.suffix.lower() == ".txt" and _is_unnamed(names))
     if is_export and len(names) / len(carstens.VALUES) in carstens.SENSOR_COUNTS:
         if np.isnan(values[-1, -1]) and not np.isnan(values[0, -1]):
             raise InputError(f"{path} is cut off in its last line. Export it again.")
         return carstens.carstens_track(path, values, layout.sample_rate)
-    return Track(values, _stated_rate(path, layout), tuple(names))
+    return Track(values, stated_rate(path, layout), tuple(names))
 
 
 def read_npy(path: Path, layout: Layout) -> Track:
@@ -64,16 +75,8 @@ def _numbered(path: Path, matrix: np.ndarray, layout: Layout) -> Track:
             "for each frame and a column for each channel."
         )
     names = tuple(f"column{number}" for number in range(1, matrix.shape[1] + 1))
-    return Track(matrix, _stated_rate(path, layout), names)
+    return Track(matrix, stated_rate(path, layout), names)
 
 
 def _is_unnamed(names: list[str]) -> bool:
     return all(re.fullmatch(r"column\d+", name) for name in names)
-
-
-def _stated_rate(path: Path, layout: Layout) -> float:
-    if layout.sample_rate is None:
-        raise InputError(
-            f"{path} has no time column and states no rate. Give sample_rate (--sample-rate)."
-        )
-    return layout.sample_rate

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.core.lanes import LANES, larger, load, smaller, store
 from coartic.onsets.lstm.products import (
     GRADIENT_STEP,
@@ -42,7 +42,7 @@ class Direction(NamedTuple):
     carry: np.ndarray  # (width + 6 x units): gradients of `seen`, the cells and the bias
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _tanh(x: Row) -> Row:
     """Lambert's continued fraction, cut after nine terms."""
     x = larger(smaller(x, TANH_LIMIT), -TANH_LIMIT)
@@ -52,12 +52,12 @@ def _tanh(x: Row) -> Row:
     return x * above / (below * square + 34459425.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _sigmoid(x: Row) -> Row:
     return 0.5 + 0.5 * _tanh(0.5 * x)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def forward(layer: Direction, source: np.ndarray, steps: int) -> None:
     """Read `source`, shaped (steps, width), and leave each step's output in `layer.seen`."""
     width, units, is_reversed, weights, bias, _, _, mask, seen, gates, cells, _ = layer
@@ -83,7 +83,7 @@ def forward(layer: Direction, source: np.ndarray, steps: int) -> None:
             store(seen, (step + 1) * depth + width + unit, output)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def backward(
     layer: Direction, error: np.ndarray, source_error: np.ndarray, steps: int, is_top: bool
 ) -> None:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coartic.core.compiling import kernel
 from coartic.core.lanes import LANES, load, store
 from coartic.onsets.lstm.layer import Direction, backward, forward
 
@@ -28,7 +28,7 @@ class Network(NamedTuple):
     final: np.ndarray
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _logits(net: Network, frames: np.ndarray, tile: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """Run the tokens numbered in `tile`. Lanes past its end keep old values, which go unused."""
     _, steps, channels = frames.shape
@@ -65,7 +65,7 @@ def _logits(net: Network, frames: np.ndarray, tile: np.ndarray, masks: np.ndarra
     return logits
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def predict(net: Network, frames: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """The log odds of the second word. `frames` has shape (tokens, steps, channels)."""
     logits = np.empty(len(frames), np.float32)
@@ -77,7 +77,7 @@ def predict(net: Network, frames: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return logits
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def find_gradient(
     net: Network,
     frames: np.ndarray,
@@ -109,7 +109,7 @@ def find_gradient(
             backward(net.layers[index], error, net.middle, steps, is_top)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def train(
     net: Network,
     frames: np.ndarray,

@@ -14,12 +14,12 @@ import numpy as np
 import real_onsets
 from calibration import in_parallel, print_table, synthesised
 
-from coartic.onsets.carrier import Carrier, Shift
 from coartic.onsets.estimate.contrast import Contrast, split
 from coartic.onsets.estimate.model import MODEL
 from coartic.onsets.estimate.smoothing import Smoothing
 from coartic.onsets.estimate.timing import measure_timing
-from coartic.onsets.stability import Stability
+from coartic.onsets.infer.stability import Stability
+from coartic.onsets.prepare.carrier import Carrier, Shift
 
 STUDIES, SPEECH_STUDIES = 30, 4
 REAL, SPEECH = "Real speech", "Synthesised speech"
@@ -27,7 +27,7 @@ REAL, SPEECH = "Real speech", "Synthesised speech"
 
 def constants(**changed):
     model = MODEL._replace(**changed)
-    return {"placing.Contrast": partial(Contrast, model=model), "timing.MODEL": model}
+    return {"infer.placing.Contrast": partial(Contrast, model=model), "infer.lags.MODEL": model}
 
 
 def without_jitter(*arguments):
@@ -47,7 +47,7 @@ PARTS = {
     "Misfit": (constants(misfit=0), "VocalTractLab"),
     "Spreading once sure": (constants(sure_evidence=np.inf), SPEECH),
     "Visible when sure": (constants(visible=-1), SPEECH),
-    "Analysis window": ({"examine.Smoothing": lambda _: Smoothing()}, SPEECH),
+    "Analysis window": ({"per_pair.Smoothing": lambda _: Smoothing()}, SPEECH),
     "Jitter": ({"estimate.fit.measure_timing": without_jitter}, "Planted, with jitter"),
     "Lining speakers up": (
         {"estimate.fit.align_speakers": lambda own, each: (own, np.zeros(len(each)))},
@@ -55,19 +55,19 @@ PARTS = {
     ),
     "Shared shape": (constants(same_shape=0), "VocalTractLab"),
     "Zero-phase filter": (
-        {"examine.find_filter": lambda *own: own[-1]},
+        {"per_pair.find_filter": lambda *own: own[-1]},
         "VocalTractLab, filtered both ways at 12 Hz",
     ),
     "Noise floor": (constants(noise_floor=1e-6), "VocalTractLab, filtered both ways at 12 Hz"),
     "Matching carriers": (
-        {"examine.match_carriers": lambda own: (own, Carrier(Shift(0, 1, 0, False)))},
+        {"per_pair.match_carriers": lambda own: (own, Carrier(Shift(0, 1, 0, False)))},
         "VocalTractLab, one word's starts 15 ms late",
     ),
 }
 
 
 def patched(part, work, *arguments):
-    stand_ins = {"examine.measure_stability": lambda *_: Stability()} | PARTS.get(part, [{}])[0]
+    stand_ins = {"per_pair.measure_stability": lambda *_: Stability()} | PARTS.get(part, [{}])[0]
     with ExitStack() as stack:
         for name, stand_in in stand_ins.items():
             stack.enter_context(patch(f"coartic.onsets.{name}", stand_in))

@@ -10,9 +10,9 @@ from difflib import SequenceMatcher
 import numpy as np
 
 import coartic
-from coartic.core.phones import fold_phones
 from coartic.core.tier import usual_tier
 from coartic.features.damage import damaged_times
+from coartic.phonetics.phones import fold_phones
 
 corpus = coartic.read_utterances(sys.argv[1])
 damaged = [t for t in corpus.tokens if len(damaged_times(t.signals[0].read(None, None)))]

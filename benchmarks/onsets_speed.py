@@ -17,9 +17,9 @@ from timing import Row, command, seconds, side_by_side
 import coartic
 from coartic.execution.parallel import Workers
 from coartic.features.deltas import backward_deltas
-from coartic.onsets.design import Design
-from coartic.onsets.linear import chop_linear
-from coartic.onsets.lstm.network import classify
+from coartic.onsets.detect.linear import chop_linear
+from coartic.onsets.detect.lstm.network import classify
+from coartic.onsets.prepare.design import Design
 from coartic.simulate.planted import Effect, planted_corpus
 
 

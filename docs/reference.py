@@ -8,9 +8,10 @@ import typer
 
 import coartic
 from coartic.cli import app
-from coartic.cli.study import FILES, FOLDERS, WORDS
+from coartic.settings.binding import describe_options
+from coartic.settings.options import declarations
 
-LAYOUT = {"study", *FILES, *FOLDERS, *WORDS}
+LAYOUT = {"study", *declarations(coartic.Layout)}
 HEADER = ["| Option | Default | Meaning |", "|---|---|---|"]
 
 
@@ -72,9 +73,12 @@ def api_page():
             "```text",
             textwrap.fill(call, 96, subsequent_indent="    "),
             "",
-            inspect.getdoc(item),
+            inspect.getdoc(item)
+            + f"\n\n{describe_options(item) if name == 'Layout' else ''}".rstrip(),
             "```",
         ]
+        for method in ("from_frame", "from_arrays") * (name == "Corpus"):
+            lines += ["", f"`Corpus.{method}`: " + " ".join(getattr(item, method).__doc__.split())]
     return "\n".join(lines) + "\n"
 
 

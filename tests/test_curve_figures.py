@@ -1,7 +1,7 @@
 import numpy as np
 
 import coartic
-from coartic.onsets.plots.curves import overview_figure, panels, triplet_figure
+from coartic.onsets.describe.plots.curves import overview_figure, panels, triplet_figure
 from coartic.simulate.planted import Effect, planted_corpus
 
 

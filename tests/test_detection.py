@@ -9,13 +9,12 @@ from studies import changed, planted_pair, tone_audio, values_of, with_values
 
 from coartic import Corpus, InputError, LoadedSignal, Pair, Token, Track, Triplet, find_onsets
 from coartic.execution.parallel import Workers
-from coartic.features.recipe import Recipe
-from coartic.onsets.design import Design
-from coartic.onsets.linear import chop_linear
-from coartic.onsets.lstm.procedure import paper_rule
-from coartic.onsets.ridge import RIDGE_PER_FEATURE, try_held_out
-from coartic.onsets.settings import OnsetSettings
-from coartic.onsets.study import prepare_study
+from coartic.onsets.detect.linear import chop_linear
+from coartic.onsets.detect.lstm.procedure import paper_rule
+from coartic.onsets.detect.ridge import RIDGE_PER_FEATURE, try_held_out
+from coartic.onsets.prepare.design import Design
+from coartic.onsets.prepare.study import prepare_study
+from coartic.settings.onsets import OnsetSettings
 
 AB = Pair("a", "b")
 
@@ -57,9 +56,7 @@ def test_false_onsets_are_at_the_nominal_rate(build, options):
     found = 0
     for seed in range(400):
         corpus = build(planted_pair(seed, strength=0, duration=0.1, speakers=2))
-        (pair,) = prepare_study(
-            corpus, [AB], OnsetSettings(**options), Recipe(), Workers(1)
-        ).pairs.values()
+        (pair,) = prepare_study(corpus, OnsetSettings(AB, **options), Workers(1)).pairs.values()
         labels = pair.design.relabellings(199, np.random.default_rng(seed))
         detection = chop_linear(pair.frames, pair.heard_at, pair.design, labels, 0.05)
         assert (detection.frame is not None) == (detection.p_value <= 0.05)

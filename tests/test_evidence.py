@@ -6,8 +6,8 @@ import pytest
 from studies import AB, QUICK, changed, planted_pair, values_of, with_values, write_audio_study
 
 from coartic import evidence_figure, find_onsets, read_corpus
-from coartic.onsets.design import Design
-from coartic.onsets.strength import measure_strength
+from coartic.onsets.describe.strength import measure_strength
+from coartic.onsets.prepare.design import Design
 from coartic.simulate.planted import Effect
 
 TIMES = np.arange(60) / 200

@@ -75,7 +75,9 @@ def test_onsets_from_pos_files_and_textgrids(lab, tmp_path, coartic_command):
 def test_audio_and_ema_share_a_clock(lab):
     corpus = read_corpus(lab, study=lab / "study.toml", words=["a", "b"])
     groups = {"tongue": ["TTz"], "sound": ["c2", "c5", "c7"]}
-    result = coartic.find_onsets(corpus, Pair("a", "b"), features=["ema", "mfcc"], groups=groups)
+    result = coartic.find_onsets(
+        corpus, Pair("a", "b"), features=["ema", "mfcc"], channels=(), groups=groups
+    )
     np.testing.assert_allclose(result.channels.onset_s, [0.1, 0.15], atol=0.015)
 
 

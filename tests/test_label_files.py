@@ -11,7 +11,7 @@ from studies import write_recording
 
 import coartic
 from coartic import InputError, read_corpus, read_tiers, read_utterances
-from coartic.core.phones import fold_phones, guess_phone_set
+from coartic.phonetics.phones import fold_phones, guess_phone_set
 
 
 def grid_text(rows, size=None, tier="words"):

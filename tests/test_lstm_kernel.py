@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from coartic.onsets.lstm.network import classify, dropout_masks, new_network
-from coartic.onsets.lstm.training import BATCH, find_gradient, predict, train
+from coartic.onsets.detect.lstm.network import classify, dropout_masks, new_network
+from coartic.onsets.detect.lstm.training import BATCH, find_gradient, predict, train
 
 torch = pytest.importorskip("torch")
 from torch_reference import TorchNetwork  # noqa: E402

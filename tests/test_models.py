@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from coartic.onsets.models import models_table
+from coartic.onsets.infer.effects import models_table
 
 DATA = Path(__file__).parent / "data"
 

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy import stats
 from studies import planted_pair, values_of
 
-from coartic.onsets.design import Design
 from coartic.onsets.estimate import stages
 from coartic.onsets.estimate.contrast import Contrast, inverse_root, narrowed, turning
 from coartic.onsets.estimate.distribution import (
@@ -18,7 +17,8 @@ from coartic.onsets.estimate.distribution import (
 )
 from coartic.onsets.estimate.fit import fit_onset
 from coartic.onsets.estimate.smoothing import Smoothing
-from coartic.onsets.synchrony import verdict
+from coartic.onsets.infer.synchrony import verdict
+from coartic.onsets.prepare.design import Design
 
 TIMES = np.arange(-400, 401) / 1000
 

@@ -22,13 +22,13 @@ from studies import changed, planted_pair, track_table, values_of, with_values, 
 
 import coartic
 from coartic import InputError, Pair, find_onsets
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 from coartic.execution.parallel import Workers
 from coartic.execution.resuming import bundle, unbundle
 from coartic.io.output_folder import WORK_FOLDER
-from coartic.onsets import examine
-from coartic.onsets import frames as onset_frames
-from coartic.onsets.lstm import procedure
+from coartic.onsets import per_pair
+from coartic.onsets.detect.lstm import procedure
+from coartic.onsets.prepare import frames as onset_frames
 from coartic.report.rendering import render_figures
 from coartic.transitions import frames as transition_frames
 
@@ -94,7 +94,7 @@ def test_linear_onsets_go_on_after_a_full_disk(tmp_path, monkeypatch, coartic_co
         fill_the_disk(patch, after=2)
         assert "No space left" in coartic_command(*line, tmp_path / "out")[1]
     read = counted(monkeypatch, onset_frames, "measure")
-    chopped = counted(monkeypatch, examine, "chop_linear")
+    chopped = counted(monkeypatch, per_pair, "chop_linear")
     assert coartic_command(*line, tmp_path / "out")[0] == 0
     assert (len(read), len(chopped)) == (0, 4)
     coartic_command(*line, tmp_path / "whole")
@@ -103,7 +103,7 @@ def test_linear_onsets_go_on_after_a_full_disk(tmp_path, monkeypatch, coartic_co
 
 
 def test_linear_work_is_not_reused_for_other_data_or_settings(tmp_path, monkeypatch):
-    chopped, corpus = counted(monkeypatch, examine, "chop_linear"), planted_pair(duration=0.06)
+    chopped, corpus = counted(monkeypatch, per_pair, "chop_linear"), planted_pair(duration=0.06)
 
     def is_redone(corpus, **options):
         chopped.clear()
@@ -271,7 +271,7 @@ def test_a_bad_scheduler_address_is_an_error():
 def test_a_killed_run_leaves_no_workers(tmp_path):
     program = f"""
 import os, pathlib, time
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 from coartic.execution.parallel import Workers
 def work(_):
     pathlib.Path({str(tmp_path)!r}, str(os.getpid())).touch()

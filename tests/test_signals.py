@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 import coartic
 from coartic import InputError, Interval, LoadedSignal, LoadedTiers, Tier, Token, Track, read_track
-from coartic.features.recipe import read_tracks
+from coartic.features.kinds.tracks import read_tracks
 
 
 def vowel(rate, count):

@@ -18,8 +18,8 @@ from coartic import (
     Tier,
     measure_transitions,
 )
-from coartic.core.intervals import ClusterBootstrap, holm
-from coartic.core.phones import fold_phones, guess_phone_set, phone_class
+from coartic.bootstrap import ClusterBootstrap, holm
+from coartic.phonetics.phones import fold_phones, guess_phone_set, phone_class
 from coartic.transitions.polynomials import fit_polynomials, nearest_crossing
 from coartic.transitions.recognition import edit_distance
 

@@ -40,7 +40,9 @@ def test_every_file_is_used_or_listed(files):
         told = " ".join([*map(str, corpus.excluded), *map(str, corpus.unused)])
         used = {*corpus.files(corpus.tokens)}
         used |= {token.transcript.args[0] for token in corpus.tokens if token.transcript}
-        assert [p for p in root.rglob("*.*") if p not in used and str(p) not in told] == []
+        assert [
+            p for p in root.rglob("*.*") if p not in used and str(p.relative_to(root)) not in told
+        ] == []
 
 
 @settings(max_examples=15)

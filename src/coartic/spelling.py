@@ -1,7 +1,7 @@
-"""The one way in which text is compared."""
+"""The one way in which names are compared and listed."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def tidy(text: str) -> str:
@@ -24,3 +24,11 @@ def first_spellings(names: Iterable[str]) -> dict[str, str]:
     """Each name, and the first one that differs from it at most in case: S1 and s1 are one."""
     firsts: dict[str, str] = {}
     return {name: firsts.setdefault(fold(name), tidy(name)) for name in dict.fromkeys(names)}
+
+
+def as_names(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def some_of(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)

@@ -123,15 +123,15 @@ def aligner(extra: Pronunciations) -> Any:
 def _dictionary(extra: Pronunciations) -> Iterator[str]:
     import pocketsphinx
 
-    own = {word for word, _ in extra}
+    added = {word for word, _ in extra}
     lines = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")).read_text("utf-8")
     with tempfile.TemporaryDirectory() as folder:
         kept = (
             line
             for line in lines.splitlines(True)
-            if re.split("[ (]", line, maxsplit=1)[0] not in own
+            if re.split("[ (]", line, maxsplit=1)[0] not in added
         )
-        Path(folder, "words.dict").write_text("".join(kept) if own else lines, "utf-8")
+        Path(folder, "words.dict").write_text("".join(kept) if added else lines, "utf-8")
         yield str(Path(folder, "words.dict"))
 
 

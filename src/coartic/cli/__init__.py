@@ -30,6 +30,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     onsets.onsets,
+    onsets.measure,
     transitions.transitions,
     gestures.gestures,
     gestures.compare,

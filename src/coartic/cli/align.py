@@ -1,33 +1,15 @@
 """coartic align"""
 
-from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Argument, Option
-
-from coartic.cli import options as shared
-from coartic.cli.study import FILES, FOLDERS, with_layout
+import coartic
+from coartic.cli.arguments import Given, Utterances, command
 from coartic.cli.terminal import analysing
+from coartic.settings.layout import FolderLayout
+from coartic.settings.shared import AlignSettings
 
 
-@with_layout({name: FILES[name] for name in ("audio_channel", "columns")}, FOLDERS)
-def align(
-    source: Annotated[Path, Argument(help="A folder of audio with transcripts, or a table.")],
-    layout: dict[str, Any],
-    dictionary: Annotated[
-        Path | None, Option(metavar="FILE", help="Lines of a word and its ARPAbet phones.")
-    ] = None,
-    out: shared.Out = Path("aligned"),
-    jobs: shared.Jobs = None,
-    scheduler: shared.Scheduler = None,
-) -> None:
+@command("align", FolderLayout, AlignSettings, extras=["scheduler"], out="aligned")
+def align(given: Given, source: Utterances = None) -> None:
     """Make TextGrids with words, phones and HMM states from English transcripts."""
-    import coartic
-
-    with analysing(out, "alignment", jobs, scheduler) as run:
-        run.result = coartic.align_corpus(
-            coartic.read_utterances(source, **layout),
-            dictionary=coartic.read_pronunciations(dictionary) if dictionary else None,
-            jobs=jobs,
-            progress=run.progress,
-        )
+    with analysing(given.out, "alignment", given.get("jobs"), given.get("scheduler")) as run:
+        corpus = given.corpus(coartic.read_utterances, source, FolderLayout)
+        run.result = coartic.align_corpus(corpus, progress=run.progress, **given.of(AlignSettings))

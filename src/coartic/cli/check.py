@@ -1,42 +1,27 @@
 """coartic check"""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typer import Exit
 
-from typer import Argument, Exit
-
-from coartic.cli import options as shared
-from coartic.cli.options import split_names
-from coartic.cli.study import FILES, FOLDERS, WORDS, with_layout
+import coartic
+from coartic.cli.arguments import Given, Tokens, command
 from coartic.cli.terminal import showing_progress
+from coartic.settings.layout import Layout
+from coartic.settings.shared import CheckSettings, Features
 
 
-@with_layout(FILES, FOLDERS, WORDS)
-def check(
-    source: Annotated[Path, Argument(help="A token table, a track table, or a folder.")],
-    layout: dict[str, Any],
-    features: shared.Features = None,
-    channels: shared.Channels = None,
-    max_gap: shared.MaxGap = 0.05,
-    jobs: shared.Jobs = None,
-) -> None:
+@command("check", Layout, CheckSettings, out=None)
+def check(given: Given, source: Tokens = None) -> None:
     """List every problem in a study, with counts by speaker and word. Exits with 1 if any."""
-    import coartic
 
-    if source.is_dir() and not layout.get("words"):
+    are_targets = not given.source(source).is_dir() or bool(given.get("words"))
+    if not are_targets:
         # With no targets, the first word of a recording is no fault.
-        layout = {"start": "word"} | layout
+        given.setdefault("start", "word")
     with showing_progress() as progress:
-        corpus = coartic.read_corpus(source, **layout)
-        signals = {"features": split_names(features), "channels": split_names(channels)}
-        print(*coartic.describe_corpus(corpus, **signals), "", sep="\n")
+        corpus, options = given.corpus(coartic.read_corpus, source, Layout), given.of(CheckSettings)
+        print(*coartic.describe_corpus(corpus, **given.of(Features)), "", sep="\n")
         problems, counts = coartic.check_corpus(
-            corpus,
-            **signals,
-            max_gap=max_gap,
-            are_targets=not source.is_dir() or bool(layout.get("words")),
-            jobs=jobs,
-            progress=progress,
+            corpus, are_targets=are_targets, progress=progress, **options
         )
     print(f"Usable tokens:\n{'none' if counts.empty else counts.to_string()}\n")
     for item, reason in corpus.unused:

@@ -1,21 +1,23 @@
 """coartic convert"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from coartic.cli.study import FILES, with_layout
+import coartic
+from coartic.cli.arguments import Given, command
+from coartic.settings.layout import FileLayout
 
 
-@with_layout(FILES)
+@command("convert", FileLayout, extras=["tiers"], out=None)
 def convert(
+    given: Given,
     file: Annotated[Path, Argument(help="Any audio, track or annotation that coartic reads.")],
     target: Annotated[Path, Argument(help="A new .csv, .TextGrid or .wav file.")],
-    layout: dict[str, Any],
-    tiers: Annotated[bool, Option("--tiers", help="Take an MVIEW file's labels.")] = False,
 ) -> None:
     """Write a track or annotation as CSV, or an annotation as a TextGrid."""
-    import coartic
-
-    print(f"Wrote {target}, with {coartic.convert_file(file, target, tiers=tiers, **layout)}.")
+    what = coartic.convert_file(
+        file, target, tiers=given.get("tiers", False), **given.of(FileLayout)
+    )
+    print(f"Wrote {target}, with {what}.")

@@ -14,12 +14,23 @@ def side_name(side: Side) -> str:
     return side if isinstance(side, str) else "+".join(side)
 
 
+def _as_text(contrast: object, *names: str) -> None:
+    """Words may be given as numbers."""
+    for name in names:
+        if (side := getattr(contrast, name)) is not None and not isinstance(side, str):
+            text = tuple(map(str, side)) if isinstance(side, Iterable) else str(side)
+            object.__setattr__(contrast, name, text)
+
+
 @dataclass(frozen=True)
 class Pair:
     """Two words that differ in one sound."""
 
     word_a: Side
     word_b: Side
+
+    def __post_init__(self) -> None:
+        _as_text(self, "word_a", "word_b")
 
     @property
     def name(self) -> str:
@@ -41,6 +52,7 @@ class Triplet:
     syllable_type: str = ""
 
     def __post_init__(self) -> None:
+        _as_text(self, "word_a", "word_b", "word_c")
         sides = [side for side in (self.word_a, self.word_b, self.word_c) if side]
         if len(sides) < 2:
             raise InputError("A triplet needs at least two words. Add the word to compare with.")

@@ -1,13 +1,17 @@
 """The tokens of a study, and those left out of it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coartic.core.token import Token
 from coartic.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 REASONS_QUOTED = 3
 
@@ -26,6 +30,15 @@ class Exclusion(NamedTuple):
         return cls(token.name, token.speaker, token.word, reason, pair)
 
 
+class Origin(NamedTuple):
+    """How `tokens` were read, and the options that their study file gives each command."""
+
+    path: Path
+    layout: Any
+    tokens: Sequence[Token]
+    options_for: Callable[[str], dict[str, Any]]
+
+
 @dataclass(frozen=True, repr=False)
 class Corpus:
     """Tokens, the exclusions with their reasons, and the files that described them."""
@@ -41,6 +54,44 @@ class Corpus:
     notes: Sequence[str] = ()
     # Files and labels that are not at fault but play no part, each with the reason.
     unused: Sequence[tuple[str, str]] = ()
+    origin: Origin | None = None
+
+    def __post_init__(self) -> None:
+        is_listed = isinstance(self.tokens, Iterable) and not isinstance(self.tokens, str)
+        if is_listed and not isinstance(self.tokens, Sequence):
+            object.__setattr__(self, "tokens", tuple(self.tokens))
+        if not is_listed or not all(isinstance(token, Token) for token in self.tokens):
+            raise InputError("A Corpus holds Tokens. Use read_corpus, from_frame or from_arrays.")
+
+    # Readers depend on this module, so these two find theirs only when they are called.
+    @staticmethod
+    def from_frame(table: "pd.DataFrame", **layout: Any) -> "Corpus":
+        """From a token table or a track table in memory, with the options of `Layout`."""
+        return import_module("coartic.io.in_memory").from_frame(table, layout)
+
+    @staticmethod
+    def from_arrays(
+        values: Any,
+        words: Any,
+        *,
+        rate: float,
+        speakers: Any = None,
+        repetitions: Any = None,
+        channels: Sequence[str] | None = None,
+    ) -> "Corpus":
+        """From `values` of shape (tokens, frames, channels), or a list of tracks of any length.
+
+        `rate` is frames a second. The labels have an entry for each token.
+        """
+        labels = {"words": words, "speakers": speakers, "repetitions": repetitions}
+        return import_module("coartic.io.in_memory").from_arrays(values, rate, channels, **labels)
+
+    @property
+    def is_as_read(self) -> bool:
+        return self.origin is not None and self.origin.tokens is self.tokens
+
+    def with_sources(self, paths: Iterable[Path]) -> "Corpus":
+        return replace(self, sources=(*self.sources, *paths))
 
     def __len__(self) -> int:
         return len(self.tokens)

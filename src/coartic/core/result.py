@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from coartic.core.corpus import Exclusion, Reading
+from coartic.core.table_names import TableNames
 from coartic.core.version import __version__
 
 
@@ -31,7 +32,7 @@ def _rounded(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(TableNames):
     """Tidy tables, each also an attribute (`result.onsets`), and how they were made.
 
     Attributes:
@@ -73,11 +74,17 @@ class Result:
     def tokens_excluded(self) -> int:
         return len(self.excluded.drop_duplicates(["token", "speaker", "word"]))
 
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        tables = self.__dict__.get("tables", {})
-        if name not in tables:
-            raise AttributeError(f"No table {name!r}. The tables are: {', '.join(tables)}.")
-        return tables[name]
+    # Hidden from type checkers, which would otherwise accept any name.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> pd.DataFrame:
+            tables = self.__dict__.get("tables", {})
+            if name not in tables:
+                raise AttributeError(f"No table {name!r}. The tables are: {', '.join(tables)}.")
+            return tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
 
     def __repr__(self) -> str:
         return f"<Result of {self.analysis}, with tables {', '.join(self.tables)}>"

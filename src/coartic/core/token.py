@@ -62,9 +62,10 @@ class LoadedSignal:
     def read(self, start: float | None, end: float | None, longest: float = math.inf) -> Track:
         step = 1 / self.track.rate
         first, last = self.track.start, self.track.start + (len(self.track) - 1) * step
-        slack = step * (1 + FRAME_TOLERANCE)
+        reach = step * (1 + FRAME_TOLERANCE) + self.track.look_ahead
         for name, time in (("start", start), ("end", end)):
-            if time is not None and not first - slack <= time <= last + slack:
+            # A frame's window reaches beyond its centre.
+            if time is not None and abs(time - (first + last) / 2) > (last - first) / 2 + reach:
                 raise InputError(
                     f"Its {name} ({time:g} s) is outside its track, which runs from {first:g} to "
                     f"{last:g} s. Give times in seconds, on the track's clock."
@@ -124,6 +125,19 @@ class Token:
     annotation: Annotation | None = None
     recording: str = ""
     transcript: Callable[[], str] | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("name", "word", "speaker", "repetition"):
+            if type(value := getattr(self, name)) is not str:
+                object.__setattr__(self, name, "" if value is None else str(value))
+        if not all(type(value) is str for value in self.metadata.values()):
+            object.__setattr__(self, "metadata", {k: str(v) for k, v in self.metadata.items()})
+        if not isinstance(self.signals, tuple | list) or not all(
+            hasattr(s, "is_audio") for s in self.signals
+        ):
+            raise InputError(
+                f"The signals of {self.name} must be a tuple, as in (LoadedSignal(track),)."
+            )
 
     @property
     def annotation_name(self) -> str:

@@ -3,8 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
+
+from coartic.errors import InputError
 
 # Times that differ by less than this share of a frame are the same time, written with rounding.
 FRAME_TOLERANCE = 0.01
@@ -35,12 +38,18 @@ class Track:
     unit: str = ""
 
     def __post_init__(self) -> None:
-        if self.values.ndim != 2 or self.values.shape[1] != len(self.channels):
-            raise ValueError(
-                f"Expected values of shape (frames, {len(self.channels)}), not {self.values.shape}."
+        if (shape := np.shape(self.values))[1:] != (len(self.channels),):
+            raise InputError(
+                f"A track of {len(self.channels)} named channels has values of shape {shape}. "
+                "Give a row for each frame and a column for each channel."
             )
-        if not 0 < self.rate < math.inf:
-            raise ValueError(f"The rate must be a positive number, not {self.rate}.")
+        if not (isinstance(self.rate, Real) and 0 < float(self.rate) < math.inf):
+            raise InputError(f"A track's rate is {self.rate!r}. Give the frames a second.")
+        if not isinstance(self.values, np.ndarray) or not isinstance(self.channels, tuple):
+            object.__setattr__(self, "values", np.asarray(self.values))
+            object.__setattr__(self, "channels", tuple(self.channels))
+        if self.values.dtype.kind not in "fiu":
+            raise InputError(f"A track holds {self.values.dtype} values. Give numbers.")
 
     def __len__(self) -> int:
         return len(self.values)
@@ -52,7 +61,8 @@ class Track:
 
     def select(self, channels: Sequence[str]) -> "Track":
         """The named channels, in that order."""
-        columns = [self.channels.index(name) for name in channels]
+        places = {name: place for place, name in reversed(list(enumerate(self.channels)))}
+        columns = [places[name] for name in channels]
         return replace(self, values=self.values[:, columns], channels=tuple(channels))
 
     def crop(self, start: float | None, end: float | None) -> "Track":

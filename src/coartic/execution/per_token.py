@@ -57,7 +57,9 @@ class Batch(Generic[Outcome]):
                 for task, arrays in zip(self.tasks, unbundle(stored), strict=True)
             ]
         outcomes = list(map(self._attempt, self.tasks))
-        packed = [() if isinstance(own, Exclusion) else keeping.pack(own) for own in outcomes]
+        packed = [
+            () if isinstance(outcome, Exclusion) else keeping.pack(outcome) for outcome in outcomes
+        ]
         self._store.save(self._key, bundle(packed))
         return outcomes
 
@@ -83,7 +85,9 @@ def for_each_token(
         Batch(work, [(token, ()) for token in tokens[at : at + batch]], workers.store, keeping)
         for at in range(0, len(tokens), batch)
     ]
-    outcomes = (own for part in workers.map(Batch.__call__, batches, stage=stage) for own in part)
+    outcomes = (
+        outcome for part in workers.map(Batch.__call__, batches, stage=stage) for outcome in part
+    )
     done, excluded = {}, []
     for token, outcome in zip(tokens, outcomes, strict=True):
         if isinstance(outcome, Exclusion):

@@ -22,8 +22,8 @@ def fingerprint(*parts: object) -> str:
     digest = hashlib.sha256()
     for part in parts:
         if is_dataclass(part):
-            own = (getattr(part, field.name) for field in fields(part))
-            digest.update(fingerprint(type(part).__name__, *own).encode())
+            values = (getattr(part, field.name) for field in fields(part))
+            digest.update(fingerprint(type(part).__name__, *values).encode())
         elif isinstance(part, np.ndarray):
             digest.update(f"{part.dtype.str}{part.shape}".encode())
             digest.update(part.tobytes())
@@ -34,9 +34,9 @@ def fingerprint(*parts: object) -> str:
 
 def bundle(groups: Sequence[Sequence[np.ndarray]]) -> Arrays:
     """Many small arrays as two, because a file is slow to hold each apart."""
-    layout = json.dumps([[(own.dtype.str, own.shape) for own in group] for group in groups])
+    layout = json.dumps([[(array.dtype.str, array.shape) for array in group] for group in groups])
     data = b"".join(
-        own.tobytes() + bytes(-own.nbytes % ALIGNMENT) for group in groups for own in group
+        array.tobytes() + bytes(-array.nbytes % ALIGNMENT) for group in groups for array in group
     )
     return {"layout": np.array(layout), "data": np.frombuffer(data, np.uint8)}
 
@@ -47,9 +47,9 @@ def unbundle(arrays: Arrays) -> list[list[np.ndarray]]:
     for layout in json.loads(arrays["layout"].item()):
         groups.append([])
         for kind, shape in layout:
-            own = np.frombuffer(arrays["data"], kind, math.prod(shape), at)
-            groups[-1].append(own.reshape(shape))
-            at += own.nbytes + -own.nbytes % ALIGNMENT
+            array = np.frombuffer(arrays["data"], kind, math.prod(shape), at)
+            groups[-1].append(array.reshape(shape))
+            at += array.nbytes + -array.nbytes % ALIGNMENT
     return groups
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from coartic.core.sensors import find_sensors
 from coartic.core.track import Track
+from coartic.phonetics.sensors import find_sensors
 
 LIP_APERTURE, VELOCITY, SPEED = "LA", "_vel", "_speed"
 

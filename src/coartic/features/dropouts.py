@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from coartic.core.sensors import find_sensors
 from coartic.core.track import FRAME_TOLERANCE, Track
+from coartic.phonetics.sensors import find_sensors
 
 
 def mark_unused_sensors(track: Track, channels: Sequence[str]) -> Track:

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
 from coartic.core.track import CEPSTRAL, HIGHEST_FREQUENCY, LOWEST_AUDIO_RATE, Track
 from coartic.errors import InputError
-from coartic.features.spectra import Transform, emphasised, filter_energies
 
 MEL_FILTERS = 26
 PRE_EMPHASIS = 0.97
@@ -18,7 +18,7 @@ LIFTER = 22
 FULL_SCALE = 32_768.0
 ENERGY_FLOOR = np.float32(np.finfo(float).eps)
 # Frames whose samples stay in the processor's cache.
-FRAMES_A_BLOCK = 512
+FRAMES_A_BLOCK = 128
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class _Analyser:
     window: np.ndarray
     pre_emphasis: float
     # For audio above the reference rate, a matrix that gives the spectrum at its frequencies.
-    transform: Transform | np.ndarray
-    # Power spectrum to mel energies, with the frame's whole energy last.
+    transform: np.ndarray | None
+    fft_size: int
+    # Squared real and imaginary parts to mel energies, with the frame's whole energy last.
     filters: np.ndarray
-    bands: np.ndarray
     cosines: np.ndarray
 
 
@@ -91,21 +91,16 @@ def smooth_spectra(cepstra: np.ndarray, rate: float) -> tuple[np.ndarray, np.nda
 
 def _mel_energies(samples: np.ndarray, starts: np.ndarray, analyser: _Analyser) -> np.ndarray:
     width, first = len(analyser.window), max(0, starts[0] - 1)
-    span = np.ascontiguousarray(samples[first : starts[-1] + width], np.float32)
-    if isinstance(analyser.transform, Transform):
-        return filter_energies(
-            span,
-            analyser.pre_emphasis,
-            starts - first,
-            analyser.window,
-            analyser.transform,
-            analyser.filters,
-            analyser.bands,
-        )
-    frames = sliding_window_view(emphasised(span, analyser.pre_emphasis), width)[starts - first]
+    raw = np.asarray(samples[first : starts[-1] + width], np.float32)
+    span = raw.copy()
+    span[1:] -= np.float32(analyser.pre_emphasis) * raw[:-1]
+    frames = sliding_window_view(span, width)[starts - first]
     frames *= analyser.window
-    parts = np.square(frames @ analyser.transform)
-    return (parts[:, ::2] + parts[:, 1::2]) @ analyser.filters.T
+    if analyser.transform is None:
+        parts = fft.rfft(frames, analyser.fft_size).view(np.float32)
+    else:
+        parts = frames @ analyser.transform
+    return np.square(parts, out=parts) @ analyser.filters
 
 
 @lru_cache(maxsize=16)
@@ -118,7 +113,7 @@ def _analyser(
     filters = np.column_stack([_mel_filters(fft_size, reference_rate), np.ones(len(frequencies))])
     filters *= FULL_SCALE**2 / fft_size
     pre_emphasis = PRE_EMPHASIS
-    transform: Transform | np.ndarray = Transform.of(fft_size)
+    transform = None
     if rate != reference_rate:
         # Keep the pre-emphasis corner where it was, and correct what is left of its shape.
         pre_emphasis = PRE_EMPHASIS ** (reference_rate / rate)
@@ -132,10 +127,8 @@ def _analyser(
     cosines[:-1] = np.cos(np.pi * np.outer(np.arange(MEL_FILTERS) + 0.5, orders) / MEL_FILTERS)
     cosines *= np.sqrt(2 / MEL_FILTERS) * (1 + LIFTER / 2 * np.sin(np.pi * orders / LIFTER))
     cosines[:, 0] = np.arange(MEL_FILTERS + 1) == MEL_FILTERS
-    filters = np.ascontiguousarray(filters.T, np.float32)
-    bands = np.array([np.flatnonzero(row)[[0, -1]] + [0, 1] for row in filters])
-    window = np.hamming(width).astype(np.float32)
-    return _Analyser(window, pre_emphasis, transform, filters, bands, cosines)
+    window, filters = np.hamming(width), np.repeat(filters, 2, axis=0).astype(np.float32)
+    return _Analyser(window.astype(np.float32), pre_emphasis, transform, fft_size, filters, cosines)
 
 
 def _mel_corners(rate: float) -> np.ndarray:

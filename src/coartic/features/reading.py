@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from coartic.core.corpus import Corpus, Reading
-from coartic.core.names import as_names, some_of
 from coartic.core.token import Token
 from coartic.errors import InputError
-from coartic.features.recipe import LONGEST_SAMPLED_S, Recipe, plan, read_tracks
+from coartic.features.kinds.tracks import read_tracks
+from coartic.features.planning import plan
+from coartic.features.recipe import LONGEST_SAMPLED_S, Recipe
+from coartic.settings.binding import takes
+from coartic.settings.shared import Features
+from coartic.spelling import some_of
 
 
-def describe_corpus(
-    corpus: Corpus, *, features: str | Sequence[str] = (), channels: str | Sequence[str] = ()
-) -> list[str]:
+@takes(Features, "check")
+def describe_corpus(corpus: Corpus, settings: Features) -> list[str]:
     """Lines on what was taken as speaker, word, times, signal and channels, and what was not."""
-    recipe = plan(corpus.tokens, Recipe(as_names(features), as_names(channels)))
+    recipe = plan(corpus.tokens, Recipe.wished(settings))
     return list(describe_reading(corpus, corpus.tokens, recipe).lines)
 
 
@@ -31,16 +34,16 @@ def describe_reading(
 def _signals(tokens: Sequence[Token], recipe: Recipe) -> list[str]:
     lines, signals = [], {signal for token in tokens for signal in token.signals}
     for kind, channels in recipe.sources.items():
-        own = [signal for signal in signals if signal.is_audio != (kind == "ema")]
-        endings = some_of(sorted({signal.path.suffix for signal in own if signal.path}))
-        what = {"ema": "tracks", "mfcc": "MFCCs of the audio", "formants": "formants of the audio"}
-        facts = f" in {endings} files" * bool(endings) + (_clock(tokens) if kind == "ema" else "")
-        lines.append(f"Signal: {what[kind]}{facts}. Channels: {some_of(channels, 24)}.")
-    if list(recipe.sources) == ["ema"] and any(signal.is_audio for signal in signals):
+        used = [signal for signal in signals if signal.is_audio == kind.from_audio]
+        endings = some_of(sorted({signal.path.suffix for signal in used if signal.path}))
+        facts = f" in {endings} files" * bool(endings) + ("" if kind.from_audio else _clock(tokens))
+        lines.append(f"Signal: {kind.title}{facts}. Channels: {some_of(channels, 24)}.")
+    from_audio = {kind.from_audio for kind in recipe.sources}
+    if True not in from_audio and any(signal.is_audio for signal in signals):
         lines[-1] += " The audio was not used."
-    if "ema" not in recipe.sources and not all(signal.is_audio for signal in signals):
+    if False not in from_audio and not all(signal.is_audio for signal in signals):
         lines[-1] += " The tracks beside the audio were not used."
-    return [*lines, *filter(None, [recipe.narrowest])]
+    return [*lines, *filter(None, [recipe.narrowest]), *recipe.describe()[-1:] * recipe.is_wide]
 
 
 def _clock(tokens: Sequence[Token]) -> str:

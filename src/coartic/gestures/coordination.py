@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from coartic.core.intervals import ClusterBootstrap
+from coartic.bootstrap import ClusterBootstrap
 from coartic.gestures.targets import CODA, ONSET, VOWEL
 
 ALL, BOTH = "all", "both"
@@ -15,10 +15,10 @@ def intervals_table(gestures: pd.DataFrame, anchor: str) -> pd.DataFrame:
     """A row for each token with an onset. An interval is empty if a landmark it needs is."""
 
     def of(role: str, keep: str) -> pd.DataFrame:
-        own = gestures[gestures["role"] == role]
-        return own.drop_duplicates("token", keep="first" if keep == "first" else "last").set_index(
-            "token"
-        )
+        in_role = gestures[gestures["role"] == role]
+        return in_role.drop_duplicates(
+            "token", keep="first" if keep == "first" else "last"
+        ).set_index("token")
 
     consonants, first, last = (
         gestures[gestures["role"] == ONSET],

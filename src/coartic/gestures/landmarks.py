@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 
 NAMES = (
     "onset", "peak_velocity", "nucleus_onset", "max_constriction", "nucleus_offset",

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coartic.core.figure_style import BLUE, GREEN, ORANGE, RED, figure_style, new_axes
 from coartic.core.result import Result
+from coartic.figure_style import BLUE, GREEN, ORANGE, RED, figure_style, new_axes
 from coartic.gestures.coordination import ALL, BOTH
 from coartic.gestures.tables import TIMES
 
@@ -45,14 +45,19 @@ def coordination_figure(result: Result) -> Figure:
     figure = Figure(figsize=(7.5, 2.6), layout="constrained")
     left, right = figure.subplots(1, 2, sharey=True)
     for offset, (kind, (colour, marker)) in enumerate(TYPE_STYLES.items(), start=-1):
-        if len(own := table[table["syllable_type"] == kind]):
-            places = np.array([names.index(name) for name in own["measure"]]) + 0.2 * offset
-            right.plot(1000 * own["sd_s"], places, marker, color=colour, markersize=4, label=kind)
+        if len(of_type := table[table["syllable_type"] == kind]):
+            places = np.array([names.index(name) for name in of_type["measure"]]) + 0.2 * offset
+            right.plot(
+                1000 * of_type["sd_s"], places, marker, color=colour, markersize=4, label=kind
+            )
             if kind != BOTH:
                 left.hlines(
-                    places, 1000 * own["mean_low_s"], 1000 * own["mean_high_s"], color=colour
+                    places,
+                    1000 * of_type["mean_low_s"],
+                    1000 * of_type["mean_high_s"],
+                    color=colour,
                 )
-                left.plot(1000 * own["mean_s"], places, marker, color=colour, markersize=4)
+                left.plot(1000 * of_type["mean_s"], places, marker, color=colour, markersize=4)
     labels = [
         "C-V lag" if name == "cv_lag" else name.replace("_", "-") + " to anchor" for name in names
     ]

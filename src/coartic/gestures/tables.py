@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from coartic.core.marks import point_marks
 from coartic.core.token import Token
 from coartic.gestures import landmarks
 from coartic.gestures.targets import Target
+from coartic.tables.marks import point_marks
 
 TRACE_POINTS = 64
 # Each height of a trace is one of these characters.
@@ -42,11 +42,14 @@ class Found(NamedTuple):
 def gestures(found: Mapping[Token, Found]) -> pd.DataFrame:
     """`doubt` runs from 0 to 1, and is 1 where there is no clear gesture."""
     owner = _owners(found)
-    results = np.concatenate([own.results for own in found.values()])
-    origin, lead, rate = np.array([(own.origin, own.lead, own.rate) for own in found.values()])[
-        owner
-    ].T
-    targets = [target for own in found.values() for target in own.targets]
+    results = np.concatenate([token_gestures.results for token_gestures in found.values()])
+    origin, lead, rate = np.array(
+        [
+            (token_gestures.origin, token_gestures.lead, token_gestures.rate)
+            for token_gestures in found.values()
+        ]
+    )[owner].T
+    targets = [target for token_gestures in found.values() for target in token_gestures.targets]
     about = pd.DataFrame(
         {
             "token": t.name,
@@ -84,11 +87,19 @@ def gestures(found: Mapping[Token, Found]) -> pd.DataFrame:
 
 def traces(found: Mapping[Token, Found]) -> pd.DataFrame:
     """A sketch of each gesture's movement, in the order of `gestures`, for the page of tokens."""
-    values = np.concatenate([own.traces for own in found.values()])
+    values = np.concatenate([token_gestures.traces for token_gestures in found.values()])
     low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
     levels = np.rint((values - low) / np.maximum(high - low, 1e-12) * (len(TRACE_LEVELS) - 1))
     letters = np.array(list(TRACE_LEVELS))[levels.astype(int)].view(f"U{TRACE_POINTS}")[:, 0]
-    spans = np.array([(own.lead, own.lead + (own.frames - 1) / own.rate) for own in found.values()])
+    spans = np.array(
+        [
+            (
+                token_gestures.lead,
+                token_gestures.lead + (token_gestures.frames - 1) / token_gestures.rate,
+            )
+            for token_gestures in found.values()
+        ]
+    )
     first, last = spans[_owners(found)].T
     return pd.DataFrame(
         {"first_s": first, "last_s": last, "low": low[:, 0], "high": high[:, 0], "trace": letters}
@@ -111,4 +122,6 @@ def marks(table: pd.DataFrame, tokens: Sequence[Token]) -> pd.DataFrame:
 
 
 def _owners(found: Mapping[Token, Found]) -> np.ndarray:
-    return np.repeat(np.arange(len(found)), [len(own.targets) for own in found.values()])
+    return np.repeat(
+        np.arange(len(found)), [len(token_gestures.targets) for token_gestures in found.values()]
+    )

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from coartic.core.phones import phone_class
-from coartic.core.sensors import find_sensors
 from coartic.core.tier import Interval, Tier, find_tier, is_silence, usual_tier
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name
 from coartic.features.derived import LIP_APERTURE, SPEED
+from coartic.phonetics.phones import phone_class
+from coartic.phonetics.sensors import find_sensors
 from coartic.spelling import fold, matching, tidy
 
 # Each direction's axis, and whether the gesture closes as that axis rises.
@@ -66,11 +66,13 @@ def channel_targets(
     window = None
     if label:
         tier, _, text = label.partition(":")
-        own = find_tier(tiers := token.read_tiers(), tier, token.annotation_name, kind="phones")
-        items = [item for item in own.intervals if tidy(text) in ("", tidy(item.label))]
+        labelled = find_tier(
+            tiers := token.read_tiers(), tier, token.annotation_name, kind="phones"
+        )
+        items = [item for item in labelled.intervals if tidy(text) in ("", tidy(item.label))]
         # The carrier may have the same phone. Only a mark of another kind may be meant there.
         found = _inside(items, *_word_span(token, tiers))
-        if not found and own is not usual_tier(tiers, "phones"):
+        if not found and labelled is not usual_tier(tiers, "phones"):
             found = _inside(items, token.start, token.end)
         if not found:
             raise InputError(f"It has no {label}. Add that label.")
@@ -88,15 +90,19 @@ def segment_targets(
     nucleus = is_vowel.index(True) if any(is_vowel) else len(parts)
     left = [(label, LATER) for label, _ in parts[nucleus + 2 :]]
     parts = parts[: nucleus + 2]
-    own = [_articulator_of(label, segments) for label, _ in parts]
+    articulators = [_articulator_of(label, segments) for label, _ in parts]
     targets = []
-    for index, ((label, window), articulator) in enumerate(zip(parts, own, strict=True)):
+    for index, ((label, window), articulator) in enumerate(zip(parts, articulators, strict=True)):
         role = ONSET if index < nucleus else VOWEL if index == nucleus else CODA
         if articulator is None and role == ONSET:
             raise InputError(f"Its segment {label!r} has no articulator. Add it to [segments].")
         if articulator and not (role == CODA and is_vowel[index]):
             # Without labels, two gestures of one articulator are told apart by their order.
-            turn = (0, 1) if window else (own[:index].count(articulator), own.count(articulator))
+            turn = (
+                (0, 1)
+                if window
+                else (articulators[:index].count(articulator), articulators.count(articulator))
+            )
             targets.append(Target(label, role, articulator, window, turn))
         else:
             left.append((label, LATER if articulator else UNMAPPED))
@@ -133,8 +139,10 @@ def _segments(
 def _word_span(token: Token, tiers: Sequence[Tier]) -> tuple[float | None, float | None]:
     start, end = token.start if token.landmark is None else token.landmark, token.end
     if words := usual_tier(tiers, "words"):
-        own = [w for w in _inside(words.intervals, start, end) if fold(w.label) == fold(token.word)]
-        start, end = own[0][:2] if own else (start, end)
+        matches = [
+            w for w in _inside(words.intervals, start, end) if fold(w.label) == fold(token.word)
+        ]
+        start, end = matches[0][:2] if matches else (start, end)
     return start, end
 
 

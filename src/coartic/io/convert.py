@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from coartic.core.names import some_of
 from coartic.core.tier import Tier
 from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.io.annotations import ending_of, read_tiers
 from coartic.io.annotations.textgrid import write_textgrid
 from coartic.io.audio import write_audio
-from coartic.io.layout import Layout
 from coartic.io.results import write_csv
 from coartic.io.signals import signals_in
 from coartic.io.text import require_file
+from coartic.settings.layout import Layout
+from coartic.spelling import some_of
 
 
 def convert_file(

@@ -1,22 +1,22 @@
 """Reading a study, whichever way it is laid out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
+from importlib import import_module
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from coartic.core.corpus import Corpus
-from coartic.core.names import as_names
+from coartic.core.corpus import Corpus, Origin
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name, offer_choices
 from coartic.io.descriptions import Descriptions
 from coartic.io.dialogues import part_speakers
-from coartic.io.layout import Layout
 from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.signals import signals_in
 from coartic.io.spans import choose_and_cut
-from coartic.io.study_file import read_study_file
+from coartic.io.study_file import read_sections, with_files_read
 from coartic.io.table import read_table
 from coartic.io.text import require_file
 from coartic.io.token_rows import COLUMNS, describe_columns, require_no_lookalike
@@ -24,52 +24,118 @@ from coartic.io.token_table import corpus_from_token_table
 from coartic.io.track_table import corpus_from_track_table
 from coartic.io.utterances import utterances_in_folder, with_descriptions, with_neighbouring_files
 from coartic.io.word_tokens import cut_words
+from coartic.settings.binding import require_known
+from coartic.settings.commands import SECTIONS
+from coartic.settings.layout import Layout
+from coartic.settings.options import declarations
 from coartic.spelling import first_spellings
 
 CUTTING = ("words", "after", "start", "end", "offset", "duration")
 
 
-def read_corpus(path: str | Path, *, study: str | Path | None = None, **layout: Any) -> Corpus:
+def read_corpus(
+    path: str | Path, *, study: str | Path | None = None, command: str = "", **layout: Any
+) -> Corpus:
     """Tokens of words, from a token table, a track table or a folder of annotated recordings.
 
     Args:
         path: A CSV, TSV or workbook, or a folder. Recordings are relative to a table.
-        study: A study file, from which the options of `Layout` are taken.
+        study: A study file. Its options hold here and in every analysis of the corpus.
+        command: Whose section of that file gives the layout, if they differ; by default onsets.
         layout: Options of `Layout`, which override the study file's.
 
     Example:
         >>> corpus = coartic.read_corpus("tokens.csv")
         >>> corpus = coartic.read_corpus("recordings", tier="words", words=["bar", "bee", "dee"])
     """
-    path, given = Path(path), _saved(study) | layout
-    options = _layout(given)
-    if path.is_dir():
-        if "end" in given and options.duration:
-            raise InputError("Both end and duration are given. Keep one of them.")
-        return _finished(cut_words(_read_folder(path, options), options), path)
-    require_file(path)
-    _refuse(given, ("tier", "start", "end"), "is for folders, and a table gives its own times")
-    corpus = choose_and_cut(_read_table(path, options, ("file", "word")), options)
-    return _finished(corpus, path.parent)
+    return _from_study(_read_tokens, _path(path), _Study.of(study, command or "onsets", layout))
 
 
-def read_utterances(path: str | Path, *, study: str | Path | None = None, **layout: Any) -> Corpus:
+def read_utterances(
+    path: str | Path, *, study: str | Path | None = None, command: str = "", **layout: Any
+) -> Corpus:
     """A token for each whole recording of a folder, or each row of a table, with its labels.
 
-    Takes the options of `read_corpus`, but for those that cut words.
+    Takes the options of `read_corpus`, but for those that cut words. `command` is by default
+    transitions.
     """
     _refuse(layout, CUTTING, "is for cutting words, and these are whole recordings")
-    path, options = Path(path), _layout(_saved(study) | layout)
+    return _from_study(_read_whole, _path(path), _Study.of(study, command or "transitions", layout))
+
+
+def corpus_from_table(path: Path, given: dict[str, Any], text: str | None = None) -> Corpus:
+    """`text` stands in for the file."""
+    _refuse(given, ("tier", "start", "end"), "is for folders, and a table gives its own times")
+    layout = _layout(given)
+    corpus = choose_and_cut(_read_table(path, layout, ("file", "word"), text), layout)
+    return corpus if text is None else replace(corpus, sources=corpus.sources[1:])
+
+
+class _Study(NamedTuple):
+    """A study file's options for each command, and the layout that overrides them."""
+
+    sections: dict[str, dict[str, Any]]
+    command: str
+    overrides: dict[str, Any]
+
+    @classmethod
+    def of(cls, path: str | Path | None, command: str, overrides: dict[str, Any]) -> "_Study":
+        command = match_name(command, SECTIONS, "command", place="coartic")
+        return cls(read_sections(_path(path)) if path else {}, command, overrides)
+
+    def layout_for(self, command: str) -> dict[str, Any]:
+        saved = self.sections.get(command, {})
+        return {k: v for k, v in saved.items() if k in declarations(Layout)} | self.overrides
+
+    def options_for(self, command: str) -> dict[str, Any]:
+        if self.layout_for(command) != self.layout_for(self.command):
+            raise InputError(
+                f"The study file lays the corpus out differently for {command} than for "
+                f'{self.command}. Read it again with command="{command}".'
+            )
+        options, _ = with_files_read(self.sections.get(command, {}))
+        if "train" in options:
+            options["train"] = read_utterances(options["train"], **self.layout_for(command))
+        if options.get("recognise"):
+            options["recogniser"] = import_module("coartic").recognise_phones
+        return options
+
+
+def _path(path: Any) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(
+            f"A {type(path).__name__} is not a path. For a DataFrame, use Corpus.from_frame."
+        )
+    return Path(path)
+
+
+def _from_study(
+    read: Callable[[Path, dict[str, Any]], Corpus], path: Path, study: _Study
+) -> Corpus:
+    given = study.layout_for(study.command)
+    corpus = _finished(read(path, given), path if path.is_dir() else path.parent)
+    return replace(corpus, origin=Origin(path, _layout(given), corpus.tokens, study.options_for))
+
+
+def _read_tokens(path: Path, given: dict[str, Any]) -> Corpus:
+    if not path.is_dir():
+        require_file(path)
+        return corpus_from_table(path, given)
+    if "end" in given and given.get("duration"):
+        raise InputError("Both end and duration are given. Keep one of them.")
+    return cut_words(_read_folder(path, layout := _layout(given)), layout)
+
+
+def _read_whole(path: Path, given: dict[str, Any]) -> Corpus:
     if path.is_dir():
-        return _finished(_read_folder(path, options), path)
-    corpus = _read_table(path, options, ("file",))
-    is_stated = any(token.speaker for token in corpus.tokens)
-    return _finished(part_speakers(corpus, options, is_stated), path.parent)
+        return _read_folder(path, _layout(given))
+    corpus = _read_table(path, layout := _layout(given), ("file",))
+    return part_speakers(corpus, layout, any(token.speaker for token in corpus.tokens))
 
 
 def read_files(paths: Iterable[str | Path], **layout: Any) -> Corpus:
     """A token for each recording that is named, with the labels that lie beside it."""
-    options, tokens = Layout(**layout), []
+    options, tokens = _layout(layout), []
     for path in map(Path, paths):
         require_file(path)
         speaker = Descriptions(options).of((path.stem,))["speaker"]
@@ -87,16 +153,9 @@ def _finished(corpus: Corpus, folder: Path) -> Corpus:
     return replace(corpus, sources=(*corpus.sources, record)) if record.is_file() else corpus
 
 
-def _saved(study: str | Path | None) -> dict[str, Any]:
-    saved = read_study_file(study) if study else {}
-    return {field.name: saved[field.name] for field in fields(Layout) if field.name in saved}
-
-
 def _layout(given: dict[str, Any]) -> Layout:
-    for name in given:
-        match_name(name, [field.name for field in fields(Layout)], "option", place="Reading")
-    lists: dict[str, Any] = {name: as_names(given.get(name, ())) for name in ("words", "after")}
-    return Layout(**given | lists)
+    require_known(given, Layout, "Reading")
+    return Layout(**given)
 
 
 def _refuse(given: dict[str, Any], names: Iterable[str], reason: str) -> None:
@@ -115,7 +174,7 @@ def _requiring_use(corpus: Corpus, layout: Layout) -> Corpus:
         _refuse(given, ["sensor_count", "sensors", "axes"], "is for tracks, and there are none")
     if signals and layout.sample_rate and layout.time_unit != "samples":
         rates = []
-        for signal in {own.path and own.path.suffix: own for own in tracks}.values():
+        for signal in {track.path and track.path.suffix: track for track in tracks}.values():
             rates.append(layout.sample_rate)
             with suppress(InputError):
                 rates[-1] = signal.read(None, None).rate
@@ -132,14 +191,21 @@ def _read_folder(path: Path, layout: Layout) -> Corpus:
     return part_speakers(corpus, layout, bool(Descriptions(layout).speaker_from))
 
 
-def _read_table(path: Path, layout: Layout, required: tuple[str, ...]) -> Corpus:
+def _read_table(
+    path: Path, layout: Layout, required: tuple[str, ...], text: str | None = None
+) -> Corpus:
     for name in layout.columns:
         if name not in COLUMNS:
             raise InputError(
                 f"There is no column {name!r} to map. " + offer_choices(name, COLUMNS, "columns")
             )
     table = read_table(
-        path, columns=COLUMNS, required=required, renamed=layout.columns, fast_numbers_with="time"
+        path,
+        columns=COLUMNS,
+        required=required,
+        renamed=layout.columns,
+        fast_numbers_with="time",
+        text=text,
     )
     speaker_from = Descriptions(layout).speaker_from
     require_no_lookalike(table, [*layout.columns, *["speaker"] * bool(speaker_from)])

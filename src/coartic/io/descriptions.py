@@ -4,10 +4,10 @@ import re
 from pathlib import Path, PurePosixPath
 
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.paths import Key
 from coartic.io.table import column_key, read_table
 from coartic.io.token_rows import COLUMNS, block_name
+from coartic.settings.layout import Layout
 from coartic.spelling import fold, tidy
 
 # Corpora whose names describe themselves.
@@ -49,7 +49,7 @@ class Descriptions:
             facts |= {"session": "/".join(sessions)} if sessions else {}
         if self._pattern:
             depth = 1 + str(self._layout.pattern).count("/")
-            matches = (self._pattern.fullmatch("/".join(own[-depth:])) for own in (key, place))
+            matches = (self._pattern.fullmatch("/".join(parts[-depth:])) for parts in (key, place))
             if not (found := next(filter(None, matches), None)):
                 raise InputError(f"Its name does not fit the pattern {self._layout.pattern}.")
             facts |= found.groupdict()
@@ -59,7 +59,9 @@ class Descriptions:
             facts["subset"] = found["subset"].lower()
         facts |= {"speaker": speaker} if speaker else {}
         if self._by:
-            paths = ["/".join(own[first:]) for own in (place, key) for first in range(len(own))]
+            paths = [
+                "/".join(parts[first:]) for parts in (place, key) for first in range(len(parts))
+            ]
             names = paths if self._by == "file" else [facts["speaker"]]
             if not (rows := [self._rows[n] for n in map(fold, names) if n in self._rows]):
                 raise InputError(f"{self._layout.metadata} has no row for {names[-1]!r}. Add one.")
@@ -90,11 +92,11 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 def _read_metadata(layout: Layout) -> tuple[str, dict[str, dict[str, str]]]:
     path = Path(str(layout.metadata))
-    own = {
+    spellings = {
         name: (*others, column_key(layout.columns.get(name, name)))
         for name, others in COLUMNS.items()
     }
-    table = read_table(path, columns=own, required=())
+    table = read_table(path, columns=spellings, required=())
     if not (by := next((name for name in ("file", "speaker") if name in table), "")):
         raise InputError(f"{path} needs a column named file or speaker. Add it to the header.")
     columns = {name: table.text(name) for name in table.cells.columns}

@@ -12,7 +12,7 @@ from coartic.core.tier import USUAL_NAMES, Tier, is_silence
 from coartic.core.token import Annotation, Token
 from coartic.errors import InputError
 from coartic.io.audio import AudioFile
-from coartic.io.layout import Layout
+from coartic.settings.layout import Layout
 from coartic.spelling import fold
 
 SPEECH_TIERS = (*USUAL_NAMES["words"], *USUAL_NAMES["phones"], "labels")

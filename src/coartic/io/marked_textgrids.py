@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from coartic.core.marks import SOURCE_SEPARATOR
 from coartic.core.tier import Interval, Tier
 from coartic.errors import InputError
 from coartic.io.annotations import AnnotationFiles
 from coartic.io.annotations.textgrid import write_textgrid
 from coartic.spelling import fold
+from coartic.tables.marks import SOURCE_SEPARATOR
 
 
 def write_marked_textgrids(marks: pd.DataFrame, folder: Path, earlier: Path) -> None:

@@ -79,7 +79,7 @@ class OutputFolder:
 
     def check(self, names: Iterable[str]) -> set[str]:
         """Refuse to go on if any of `names` is someone else's file. Returns coartic's own."""
-        own, earlier = self._own_files(), self.record.get("analysis", self.analysis)
+        ours, earlier = self._own_files(), self.record.get("analysis", self.analysis)
         if earlier != self.analysis:
             raise InputError(
                 f"{self.path} holds results of another kind ({earlier}), which would be lost. "
@@ -90,12 +90,12 @@ class OutputFolder:
             blocked = [p for p in target.parents if p.exists() and not p.is_dir()]
             if blocked:
                 raise InputError(f"{blocked[0]} is a file, not a folder. Choose another folder.")
-            if name not in own and (target.exists() or target.is_symlink()):
+            if name not in ours and (target.exists() or target.is_symlink()):
                 raise InputError(
                     f"{target} was not written by coartic, or has been edited since, so it will "
                     "not be replaced. Move it away, or choose another folder."
                 )
-        return own
+        return ours
 
     @contextmanager
     def writing(self, record: Mapping[str, Any], *, adds: bool = False) -> Iterator[Path]:
@@ -114,11 +114,11 @@ class OutputFolder:
             yield new
             written = sorted(path for path in new.rglob("*") if path.is_file())
             files = {path.relative_to(new).as_posix(): file_hash(path) for path in written}
-            own, listed = self.check(files), self.record.get("files", {})
+            ours, listed = self.check(files), self.record.get("files", {})
             inputs = {
                 (Path(name).name, digest) for name, digest in record.get("inputs", {}).items()
             }
-            was_read = {name for name in own if (Path(name).name, listed.get(name)) in inputs}
+            was_read = {name for name in ours if (Path(name).name, listed.get(name)) in inputs}
             for name in was_read & files.keys():
                 if files[name] != listed[name]:
                     raise InputError(
@@ -132,7 +132,7 @@ class OutputFolder:
             )
             (new / self.manifest).write_text(manifest + "\n", encoding="utf-8")
             _move_all_or_none(
-                [(self.path / name, old / name) for name in sorted(own - kept.keys())]
+                [(self.path / name, old / name) for name in sorted(ours - kept.keys())]
                 + [(new / name, self.path / name) for name in (self.manifest, *files)]
             )
 

@@ -72,19 +72,21 @@ def pair_by_name(
     by_name: dict[str, tuple[list[Wanted], list[Offered]]] = {}
     for item, key in offered.items():
         by_name.setdefault(fold(key[-1]), ([], []))[1].append(item)
-    for own, key in wanted.items():
-        by_name.get(fold(key[-1]), ([], []))[0].append(own)
+    for seeker, key in wanted.items():
+        by_name.get(fold(key[-1]), ([], []))[0].append(seeker)
     for owns, items in by_name.values():
-        for own in owns:
-            best = nearest(wanted[own], {item: offered[item] for item in items})
-            if len(best) == 1 and nearest(offered[best[0]], {o: wanted[o] for o in owns}) == [own]:
+        for seeker in owns:
+            best = nearest(wanted[seeker], {item: offered[item] for item in items})
+            if len(best) == 1 and nearest(offered[best[0]], {o: wanted[o] for o in owns}) == [
+                seeker
+            ]:
                 theirs = set(map(fold, offered[best[0]][:-1])) & others
-                if theirs <= set(map(fold, wanted[own])):
-                    pairs[own] = best[0]
+                if theirs <= set(map(fold, wanted[seeker])):
+                    pairs[seeker] = best[0]
     return pairs
 
 
 def nearest(key: Key, choices: Mapping[Wanted, Key]) -> list[Wanted]:
-    scores = {item: likeness(key, own) for item, own in choices.items()}
+    scores = {item: likeness(key, choice) for item, choice in choices.items()}
     best = max(scores.values(), default=None)
     return [item for item, score in scores.items() if score == best]

@@ -16,11 +16,11 @@ from coartic.io.annotations import (
     read_collection,
 )
 from coartic.io.audio import AUDIO_SUFFIXES, OTHER_AUDIO_SUFFIXES
-from coartic.io.layout import Layout
 from coartic.io.output_folder import SIMULATION_RECORD, OutputFolder
 from coartic.io.paths import KIND_FOLDERS, Key, pair_by_name, without_kinds
 from coartic.io.signals import signals_in
 from coartic.io.tracks import holds_track
+from coartic.settings.layout import Layout
 from coartic.spelling import fold, tidy
 
 MAX_FILES = 1_000_000
@@ -61,8 +61,8 @@ class Recording:
     def annotation(self) -> AnnotationFiles | None:
         """TextGrids come first, because those are what people correct."""
         grids = [path for path in self.labels if ending_of(path) == ".textgrid"]
-        own = [path for path in self.labels if ending_of(path) != ".mat"]
-        if paths := grids or own or self.labels:
+        label_files = [path for path in self.labels if ending_of(path) != ".mat"]
+        if paths := grids or label_files or self.labels:
             # Labels that count samples need their audio.
             audio = [] if grids else [path for path in self.used if path in self.audio]
             return AnnotationFiles((*paths, *audio))
@@ -96,17 +96,31 @@ def find_recordings(folder: Path, layout: Layout) -> Found:
     labels = list(walk(apart, unused)) if apart else files
     stray = add_labels(recordings, labels, apart or folder, speakers)
     for path in files:
-        own = found.get(without_kinds(_place(path, folder), speakers))
-        if own and kinds[path] == "transcripts":
-            own.transcripts.append(path)
-    taken = {path for own in recordings for path in (*own.used, *own.transcripts, *own.collections)}
-    taken |= {path for own in recordings if own.annotation for path in own.annotation.paths}
+        recording = found.get(without_kinds(_place(path, folder), speakers))
+        if recording and kinds[path] == "transcripts":
+            recording.transcripts.append(path)
+    taken = {
+        path
+        for recording in recordings
+        for path in (*recording.used, *recording.transcripts, *recording.collections)
+    }
+    taken |= {
+        path
+        for recording in recordings
+        if recording.annotation
+        for path in recording.annotation.paths
+    }
     for path in dict.fromkeys([*files, *labels]):
         if path not in taken and str(path) not in stray:
             is_known = ending_of(path) or kinds.get(path) in ("audio", "tracks")
             reason = "Another file is used in its place." if is_known else "It is no recording."
             unused.append((str(path), reason))
-    return Found(recordings, [(name, NO_RECORDING.format(name)) for name in stray], unused)
+
+    def short(name: str) -> str:
+        return name.replace(f"{apart or folder}{os.sep}", "").replace(f"{folder}{os.sep}", "")
+
+    unplaced = [(short(name), NO_RECORDING.format(short(name))) for name in stray]
+    return Found(recordings, unplaced, [(short(name), reason) for name, reason in unused])
 
 
 def add_labels(
@@ -123,8 +137,8 @@ def add_labels(
     for recording in recordings:
         recording.labels += by_key.pop(recording.key, [])
     # Labels may be sorted into folders in another way than the recordings are.
-    rivals = list({name for own in recordings for name in own.key[:-1]})
-    keys = {number: own.key for number, own in enumerate(recordings)}
+    rivals = list({name for recording in recordings for name in recording.key[:-1]})
+    keys = {number: recording.key for number, recording in enumerate(recordings)}
     for number, key in pair_by_name(keys, {key: key for key in by_key}, rivals).items():
         if not recordings[number].labels:
             recordings[number].labels += by_key.pop(key)
@@ -190,8 +204,8 @@ def _named_like_kinds(signals: Iterable[Path]) -> set[str]:
     """Ema or TG is a speaker if a folder beside it has recordings of the same kind."""
     holders: dict[tuple[Path, str], set[str]] = {}
     for folder, suffix in {(path.parent, path.suffix.lower()) for path in signals}:
-        for own in (folder, folder.parent) if fold(folder.name) in KIND_FOLDERS else (folder,):
-            holders.setdefault((own.parent, suffix), set()).add(fold(own.name))
+        for holder in (folder, folder.parent) if fold(folder.name) in KIND_FOLDERS else (folder,):
+            holders.setdefault((holder.parent, suffix), set()).add(fold(holder.name))
     return {name for names in holders.values() if len(names) > 1 for name in names} & KIND_FOLDERS
 
 

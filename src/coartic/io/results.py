@@ -3,26 +3,30 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coartic.core.marks import SOURCE_SEPARATOR
 from coartic.core.result import Result
 from coartic.errors import InputError
 from coartic.io.output_folder import OutputFolder, file_hash
 from coartic.io.paths import seen_from
+from coartic.io.study_file import PATH_OPTIONS, REPEAT_FILE, write_study_file
 from coartic.io.text import require_file
+from coartic.tables.marks import SOURCE_SEPARATOR
 
 FORMAT_VERSION = 1
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _FORMULA_START = re.compile(r"^(?=[=+\-@\t\r'])")
 _DTYPES = {"number": "float64", "integer": "Int64", "boolean": "boolean", "text": "str"}
+_COMMANDS = {name: name for name in ("onsets", "transitions", "gestures")}
+_COMMANDS |= {"rate": "rate evaluate", "alignment": "align", "tracks": "measure"}
 # Whole in memory, and counted from the result's folder on disk.
 _PATHS = {"marks": ["annotation"], "tokens": ["file", "ema"], "alignment": ["file"]}
 
@@ -52,7 +56,7 @@ def saving_result(result: Result, folder: Path) -> Iterator[Path]:
         "format_version": FORMAT_VERSION,
         "analysis": result.analysis,
         "seed": result.seed,
-        "settings": dict(result.settings),
+        "settings": (settings := _with_repeat_paths(result.settings, partial(seen_from, folder))),
         "versions": dict(result.versions),
         "inputs": {name: known or _hash_if_there(name) for name, known in result.inputs.items()},
         "tables": {name: _column_kinds(table) for name, table in result.tables.items()},
@@ -61,6 +65,8 @@ def saving_result(result: Result, folder: Path) -> Iterator[Path]:
     with output.writing(record, adds=result.analysis == "alignment") as staging:
         for name, table in result.tables.items():
             write_csv(_with_paths(name, table, partial(seen_from, folder)), staging / f"{name}.csv")
+        if "repeat" in settings and (command := _COMMANDS.get(result.analysis)):
+            write_study_file(staging / REPEAT_FILE, command, settings["repeat"])
         yield staging
 
 
@@ -81,6 +87,7 @@ def load_result(folder: str | Path) -> Result:
             for name, kinds in record["tables"].items()
         }
         facts = {key: record[key] for key in ("settings", "seed", "inputs", "versions")}
+        facts["settings"] = _with_repeat_paths(_migrated(record), whole)
         return Result(record["analysis"], tables, **facts)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
@@ -115,6 +122,24 @@ def with_earlier_alignments(result: Result, folder: Path) -> Result:
 def _sources(alignment: Result) -> dict[str, str]:
     table = alignment.alignment
     return dict(table[["recording", "file"]].dropna().to_numpy()) if "file" in table else {}
+
+
+def _migrated(record: dict[str, Any]) -> dict[str, Any]:
+    """Onsets from before the present model did not record which estimator made them."""
+    settings = record["settings"]
+    if record["analysis"] != "onsets" or "model" in settings:
+        return settings
+    return {
+        "pools_shapes": not record["versions"]["coartic"].startswith(("0.1.", "0.2."))
+    } | settings
+
+
+def _with_repeat_paths(settings: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    repeat = {
+        name: change(value) if name in PATH_OPTIONS and isinstance(value, str) else value
+        for name, value in settings.get("repeat", {}).items()
+    }
+    return dict(settings) | ({"repeat": repeat} if repeat else {})
 
 
 def _with_paths(name: str, table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:

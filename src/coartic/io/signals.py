@@ -9,9 +9,9 @@ from coartic.core.token import LoadedSignal, Signal
 from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.io.audio import AUDIO_SUFFIXES, OTHER_AUDIO_SUFFIXES, AudioFile
-from coartic.io.layout import Layout
 from coartic.io.matlab import read_matlab
 from coartic.io.tracks import TrackFile
+from coartic.settings.layout import Layout
 
 
 @dataclass(frozen=True)

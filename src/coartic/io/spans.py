@@ -7,7 +7,7 @@ from dataclasses import replace
 from coartic.core.corpus import Corpus, Exclusion
 from coartic.core.token import Token
 from coartic.errors import InputError, offer_choices
-from coartic.io.layout import Layout
+from coartic.settings.layout import Layout
 from coartic.spelling import fold
 
 
@@ -53,7 +53,9 @@ def choose_and_cut(corpus: Corpus, layout: Layout) -> Corpus:
 
 def _cut(token: Token, layout: Layout) -> Token:
     if (start := token.start) is None:
-        start = max(0.0 if own.is_audio else own.read(None, None).start for own in token.signals)
+        start = max(
+            0.0 if signal.is_audio else signal.read(None, None).start for signal in token.signals
+        )
     start = round(start + layout.offset, 9)
     end = round(start + layout.duration, 9) if layout.duration else token.end
     if end is not None and end <= start:

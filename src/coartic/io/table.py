@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from coartic.errors import InputError, offer_choices
-from coartic.io.layout import Layout
 from coartic.io.numbers import decimal_mark, looks_numeric, parse_number
 from coartic.io.text import MAX_TEXT_BYTES, read_text, require_file
+from coartic.settings.layout import Layout
 from coartic.spelling import fold, tidy
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -117,13 +117,17 @@ def read_table(
     text = text or (_workbook_as_csv(path) if is_workbook else read_text(path))
     *lines, _ = (text + "\n").split("\n", LINES_ABOVE_HEADER)
     # What the user calls one column cannot also be another.
-    stated = {name: column_key(own) for name, own in (renamed or {}).items() if name in columns}
+    stated = {
+        name: column_key(typed_name)
+        for name, typed_name in (renamed or {}).items()
+        if name in columns
+    }
     spellings = {
-        name: [own for own in (name, *others) if own not in stated.values()]
+        name: [spelling for spelling in (name, *others) if spelling not in stated.values()]
         for name, others in columns.items()
     }
-    spellings |= {name: [own, name] * (own != NO_COLUMN) for name, own in stated.items()}
-    required = (*required, *(name for name, own in stated.items() if own != NO_COLUMN))
+    spellings |= {name: [key, name] * (key != NO_COLUMN) for name, key in stated.items()}
+    required = (*required, *(name for name, key in stated.items() if key != NO_COLUMN))
     line, separator, typed = _find_header(path, lines, spellings, required, is_numeric)
     header = _standard_names(typed, spellings)
     if is_numeric and looks_numeric(header):
@@ -224,7 +228,7 @@ def _require_columns(
 def _standard_names(header: list[str], columns: Mapping[str, Collection[str]]) -> list[str]:
     keys = [column_key(name) for name in header]
     standard = {
-        next((own for own in spellings if own in keys), None): name
+        next((spelling for spelling in spellings if spelling in keys), None): name
         for name, spellings in columns.items()
     }
     return [

@@ -6,14 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from coartic.core.corpus import Exclusion
-from coartic.core.names import some_of
 from coartic.core.token import Token, describe_stray_landmark
-from coartic.core.token_table import TIMES
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.numbers import MISSING, looks_numeric
 from coartic.io.table import NO_COLUMN, Table, column_key
-from coartic.spelling import first_spellings
+from coartic.settings.layout import Layout
+from coartic.spelling import first_spellings, some_of
+from coartic.tables.tokens import TIMES
 
 # Each standard name, with the other names that labs use for it.
 COLUMNS: dict[str, tuple[str, ...]] = {
@@ -28,6 +27,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "channel": ("audio_channel",),
     "time": ("time_ms",),
     "token": (),
+    "look_ahead": (),
     "ema": ("ema_file",),
     "sentence": (),
     "condition": (),

@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from coartic.core.corpus import Corpus, Exclusion
-from coartic.core.marks import SOURCE_SEPARATOR
 from coartic.core.token import Signal, Token
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.paths import locate
 from coartic.io.signals import signals_in
 from coartic.io.table import Table
 from coartic.io.token_rows import COLUMNS, LABEL_COLUMNS, describe_labels, describe_tokens
+from coartic.settings.layout import Layout
+from coartic.tables.marks import SOURCE_SEPARATOR
 
 MAX_TOKENS = 500_000
 

@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 
 from coartic.core.corpus import Corpus, Exclusion
-from coartic.core.names import some_of
-from coartic.core.sensors import name_sensors
 from coartic.core.token import LoadedSignal, Token
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.numbers import looks_numeric
 from coartic.io.table import Table, column_key
 from coartic.io.token_rows import (
@@ -22,6 +19,9 @@ from coartic.io.token_rows import (
     read_speakers,
 )
 from coartic.io.tracks.clock import is_clock, track_from_frames, without_zero_hertz
+from coartic.phonetics.sensors import name_sensors
+from coartic.settings.layout import Layout
+from coartic.spelling import some_of
 
 
 def corpus_from_track_table(table: Table, layout: Layout) -> Corpus:
@@ -39,6 +39,7 @@ def corpus_from_track_table(table: Table, layout: Layout) -> Corpus:
     has_ids = keys.groupby(list(keys)[:-1], dropna=False)["id"].nunique().max() > 1
     owner = keys.groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy()
     times = table.seconds("time", layout)
+    look_aheads = table.seconds("look_ahead", layout)
     order = np.lexsort((times, owner))
     rows_by_token = np.split(order, np.flatnonzero(np.diff(owner[order])) + 1)
     first_rows = np.array([rows[0] for rows in rows_by_token])
@@ -55,10 +56,12 @@ def corpus_from_track_table(table: Table, layout: Layout) -> Corpus:
             continue
         if has_ids:
             token = replace(token, name=f"{token.name} {keys['id'][rows[0]]}", recording=token.name)
+        look_ahead = float(np.nan_to_num(look_aheads[rows[0]]))
         try:
             track = without_zero_hertz(
                 track_from_frames(times[rows], values[rows], tuple(channels))
             )
+            track = replace(track, look_ahead=look_ahead)
         except InputError as error:
             place = table.place(table.cells.index[rows[0]])
             excluded.append(Exclusion.of(token, f"{place}: {error}"))

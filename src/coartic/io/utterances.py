@@ -11,10 +11,10 @@ from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.io.annotations import COLLECTION_READERS, ending_of
 from coartic.io.descriptions import Descriptions
-from coartic.io.layout import Layout
 from coartic.io.paths import without_kinds
 from coartic.io.recordings import Recording, add_labels, find_recordings, walk
 from coartic.io.text import read_text
+from coartic.settings.layout import Layout
 from coartic.spelling import tidy
 
 
@@ -47,12 +47,12 @@ def with_descriptions(corpus: Corpus, layout: Layout) -> Corpus:
         except InputError as error:
             excluded.append(Exclusion.of(token, str(error)))
             continue
-        own: dict[str, Any] = {
+        standard: dict[str, Any] = {
             name: getattr(token, name) or facts.get(name, "")
             for name in ("word", "speaker", "repetition")
         }
-        others = {name: fact for name, fact in facts.items() if name not in own}
-        tokens.append(replace(token, **own, metadata={**others, **token.metadata}))
+        others = {name: fact for name, fact in facts.items() if name not in standard}
+        tokens.append(replace(token, **standard, metadata={**others, **token.metadata}))
     sources = (*corpus.sources, *([Path(layout.metadata)] if layout.metadata else []))
     return replace(corpus, tokens=tuple(tokens), excluded=tuple(excluded), sources=sources)
 
@@ -65,9 +65,9 @@ def with_neighbouring_files(corpus: Corpus, layout: Layout) -> Corpus:
         if token.signals and (path := token.signals[0].path) and path not in found:
             folders = path.absolute().parent.parts if layout.annotations else ()
             key = without_kinds(tuple(map(tidy, (*folders, path.stem))))
-            own = by_folder.setdefault(path.parent, {}).setdefault(key[-1], Recording(key))
-            own.audio += [path] * token.signals[0].is_audio
-            found[path] = own
+            recording = by_folder.setdefault(path.parent, {}).setdefault(key[-1], Recording(key))
+            recording.audio += [path] * token.signals[0].is_audio
+            found[path] = recording
     for folder, named in by_folder.items():
         files = sorted(folder.glob("[!.]*"))
         for path in files:
@@ -78,11 +78,11 @@ def with_neighbouring_files(corpus: Corpus, layout: Layout) -> Corpus:
             add_labels(list(named.values()), labels, folder)
     if layout.annotations:
         apart = Path(layout.annotations)
-        recordings = [own for named in by_folder.values() for own in named.values()]
+        recordings = [recording for named in by_folder.values() for recording in named.values()]
         add_labels(recordings, list(walk(apart, [])), apart)
-        if not any(own.annotation for own in recordings):
+        if not any(recording.annotation for recording in recordings):
             raise InputError(f"No label file in {apart} has the name of a recording in the table.")
-    annotations = {path: own.annotation for path, own in found.items()}
+    annotations = {path: recording.annotation for path, recording in found.items()}
 
     def labelled(token: Token) -> Token:
         if not token.signals or (path := token.signals[0].path) is None:

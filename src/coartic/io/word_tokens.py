@@ -7,8 +7,8 @@ from coartic.core.corpus import Corpus, Exclusion
 from coartic.core.tier import TOUCHING_S, Interval, Tier, find_tier, is_silence, usual_tier
 from coartic.core.token import Token
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.spans import folded_words, moved_by
+from coartic.settings.layout import Layout
 from coartic.spelling import fold, tidy
 
 # After a longer pause, the word before is no carrier.
@@ -31,8 +31,8 @@ def cut_words(utterances: Corpus, layout: Layout) -> Corpus:
             unread.append(Exclusion.of(utterance, str(error)))
             continue
         labels |= {word.label for word in words}
-        tokens += [own for own in outcomes if isinstance(own, Token)]
-        excluded += [own for own in outcomes if isinstance(own, Exclusion)]
+        tokens += [outcome for outcome in outcomes if isinstance(outcome, Token)]
+        excluded += [outcome for outcome in outcomes if isinstance(outcome, Exclusion)]
         unused += [] if outcomes else [(utterance.name, "It has none of the target words.")]
     if len(unread) == len(utterances):
         first = [*unread, *excluded][0]
@@ -79,7 +79,11 @@ def _cut(
     # TIMIT's words overlap by design, where they share a phone.
     is_timit = utterance.annotation_name.lower().endswith((".phn", ".wrd"))
     checked = filter(None, [None if is_timit else tier, phones])
-    overlaps = [item for own in checked for item in own.overlaps(utterance.annotation_name)]
+    overlaps = [
+        item
+        for checked_tier in checked
+        for item in checked_tier.overlaps(utterance.annotation_name)
+    ]
     last_target_end = float("-inf")
     for before, word, following in zip([None, *words], words, [*words[1:], None], strict=False):
         previous = before.label if before else ""
@@ -135,10 +139,10 @@ def _start(
             raise InputError(f"A pause of {pause:.2f} s parts it from the word before.")
         return before.start + layout.offset
     # A mark that belongs to an earlier target must not be borrowed.
-    own = [m for m in marks if earliest - TOUCHING_S <= m.start <= word.start + TOUCHING_S]
-    if not own:
+    eligible = [m for m in marks if earliest - TOUCHING_S <= m.start <= word.start + TOUCHING_S]
+    if not eligible:
         raise InputError(f"No {layout.start} comes before it. Add that label.")
-    return own[-1].start + layout.offset
+    return eligible[-1].start + layout.offset
 
 
 def _end(

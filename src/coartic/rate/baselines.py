@@ -23,8 +23,10 @@ def for_each_speaker(
 ) -> list[Fit]:
     """The pooled fit, then each speaker's own, or the pooled one for a speaker with no examples."""
     pooled = fit(examples[:: 1 + len(examples) // POOLED_EXAMPLES])
-    own = ([e for e in examples if e.speaker == speaker] for speaker in range(1, speakers + 1))
-    return [pooled, *(fit(part) if part else pooled for part in own)]
+    by_speaker = (
+        [e for e in examples if e.speaker == speaker] for speaker in range(1, speakers + 1)
+    )
+    return [pooled, *(fit(part) if part else pooled for part in by_speaker)]
 
 
 def alternate(
@@ -60,7 +62,9 @@ def fit_affine(examples: Sequence[Example], speakers: int, *, is_diagonal: bool)
         matrix = np.linalg.pinv(gram, 1e-12, hermitian=True) @ cross
         return np.vstack([matrix, target.mean(axis=0) - source.mean(axis=0) @ matrix])
 
-    maps = for_each_speaker(lambda own: alternate(own, least_squares, _affine), examples, speakers)
+    maps = for_each_speaker(
+        lambda spoken: alternate(spoken, least_squares, _affine), examples, speakers
+    )
     return {"maps": np.array(maps)}
 
 
@@ -69,8 +73,8 @@ def predict_affine(arrays: Arrays, source: np.ndarray, speaker: int) -> Predicti
 
 
 def fit_stretch(examples: Sequence[Example], speakers: int) -> Arrays:
-    def ratio(own: Sequence[Example]) -> float:
-        return float(np.exp(np.mean([np.log(len(e.target) / len(e.source)) for e in own])))
+    def ratio(spoken: Sequence[Example]) -> float:
+        return float(np.exp(np.mean([np.log(len(e.target) / len(e.source)) for e in spoken])))
 
     return {"ratios": np.array(for_each_speaker(ratio, examples, speakers))}
 

@@ -21,7 +21,7 @@ def fit_dnn(examples: Sequence[Example], speakers: int, seed: int) -> Arrays:
     scale = np.concatenate([example.source for example in examples]).std(axis=0) + 1e-6
     generator, width = torch.Generator().manual_seed(seed), len(scale)
 
-    def fit_one(own: Sequence[Example]) -> list[np.ndarray]:
+    def fit_one(spoken: Sequence[Example]) -> list[np.ndarray]:
         shapes = [(width, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, width), (width, width)]
         weights = [torch.randn(n + 1, m, generator=generator) / n**0.5 for n, m in shapes]
         weights[2:] = 0 * weights[2], torch.eye(width + 1, width)
@@ -40,7 +40,7 @@ def fit_dnn(examples: Sequence[Example], speakers: int, seed: int) -> Arrays:
             return [w.detach().numpy().copy() for w in weights]
 
         return alternate(
-            own, train, lambda fitted, source: _network(fitted, source / scale) * scale
+            spoken, train, lambda fitted, source: _network(fitted, source / scale) * scale
         )
 
     layers = zip(*for_each_speaker(fit_one, examples, speakers), strict=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 from coartic.errors import InputError
 
 # A minute against a minute at 100 Hz. The path needs a byte for each cell.

@@ -1,6 +1,6 @@
 """Comparing rate models on sentences that they were not trained on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from coartic.core.corpus import Corpus
-from coartic.core.names import as_names
 from coartic.core.result import Result
 from coartic.errors import InputError
-from coartic.execution.parallel import Progress, Workers
+from coartic.execution.parallel import Workers
 from coartic.execution.resuming import Arrays
 from coartic.execution.seeds import random_stream
 from coartic.features.measure import dropouts_table
@@ -21,6 +20,8 @@ from coartic.rate.astnet.settings import astnet_settings
 from coartic.rate.folds import Fold, run_fold
 from coartic.rate.models import ASTNET_SCHEMES, NEURAL, Training, model_name
 from coartic.rate.pairs import RATE, Example, Paired, pair_up
+from coartic.settings.binding import record_of, takes
+from coartic.settings.rate import EvaluationSettings
 
 FOLDS = 4
 DEFAULT_MODELS = ("stretch", "diagonal", "affine", "warp")
@@ -28,39 +29,20 @@ DEFAULT_MODELS = ("stretch", "diagonal", "affine", "warp")
 COSTS = {"dnn": 10, **dict.fromkeys(ASTNET_SCHEMES, 100)}
 
 
-def evaluate_rate(
-    corpus: Corpus,
-    source: str = "neutral",
-    target: str = "fast",
-    *,
-    models: str | Sequence[str] = (),
-    features: str | Sequence[str] = (),
-    channels: str | Sequence[str] = (),
-    size: str = "small",
-    astnet: Mapping[str, Any] | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Result:
+@takes(EvaluationSettings, "rate")
+def evaluate_rate(corpus: Corpus, options: EvaluationSettings) -> Result:
     """Score models in four folds by sentence. `identity` is always among them.
 
-    Args:
-        corpus: From `read_utterances`, with the columns `sentence` and `condition`.
-        models: Any of stretch, diagonal, affine, warp and, with the `neural` extra, dnn, astnet,
-            astnet-generic and astnet-subject. By default the first four.
-        size: AstNet's size, "small" or "paper".
-        astnet: Changes to that size's settings, such as {"epochs": 5}.
+    The corpus comes from `read_utterances`, with the columns `sentence` and `condition`.
 
     Example:
         >>> corpus = coartic.read_utterances("utterances.csv")
         >>> coartic.evaluate_rate(corpus, "neutral", "fast").scores
     """
-    asked, settings = (
-        list(map(model_name, as_names(models))),
-        astnet_settings(size, dict(astnet or {})),
-    )
-    workers, rng = Workers(jobs, progress), random_stream(seed, "rate")
-    paired = pair_up(corpus, source, target, as_names(features), as_names(channels), workers)
+    asked, seed = list(map(model_name, options.models)), options.seed
+    settings = astnet_settings(options.size, dict(options.astnet))
+    workers, rng = Workers(options.jobs, options.progress), random_stream(seed, "rate")
+    paired = pair_up(corpus, options, workers)
     examples = paired.examples
     sentences = rng.permutation(sorted({example.sentence for example in examples})).tolist()
     names = list(dict.fromkeys(["identity", *(asked or DEFAULT_MODELS * (len(sentences) > 1))]))
@@ -79,10 +61,10 @@ def evaluate_rate(
     found["attention"] = tables.attention(
         attention, settings.frames_per_step / RATE, settings.encoder_stride / RATE
     )
-    found["dropouts"] = dropouts_table({t: own.filled for t, own in paired.utterances.items()})
+    found["dropouts"] = dropouts_table(
+        {t: utterance.filled for t, utterance in paired.utterances.items()}
+    )
     facts: dict[str, Any] = {
-        "source": source,
-        "target": target,
         "models": names,
         "unit": paired.unit,
         "astnet": asdict(settings),
@@ -96,7 +78,7 @@ def evaluate_rate(
     return Result.of(
         "rate",
         found,
-        facts | asdict(paired.recipe),
+        record_of(corpus, options) | facts | paired.recipe.record,
         seed,
         excluded=paired.excluded,
         inputs=inputs,

@@ -16,8 +16,11 @@ from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import for_each_token
 from coartic.features.measure import measure
-from coartic.features.recipe import Recipe, plan
+from coartic.features.planning import plan
+from coartic.features.recipe import Recipe
 from coartic.rate.dtw import MAX_FRAMES
+from coartic.settings.options import listed
+from coartic.settings.rate import RateSettings
 from coartic.spelling import fold
 
 RATE, LOWPASS, COEFFICIENTS = 100.0, 25.0, 13
@@ -75,7 +78,11 @@ def rate_recipe(
     tokens: Sequence[Token], features: Sequence[str], channels: Sequence[str]
 ) -> Recipe:
     wish = Recipe(
-        features, channels, lowpass=LOWPASS, coefficients=COEFFICIENTS, time_step=1 / RATE
+        features=features,
+        channels=channels,
+        lowpass=LOWPASS,
+        coefficients=COEFFICIENTS,
+        time_step=1 / RATE,
     )
     return plan(tokens, wish)
 
@@ -95,14 +102,7 @@ def read_whole(token: Token, recipe: Recipe) -> tuple[Track, Sequence[Tier], sli
     return track, tiers, speech, measured.filled
 
 
-def pair_up(
-    corpus: Corpus,
-    source: str,
-    target: str,
-    features: Sequence[str],
-    channels: Sequence[str],
-    workers: Workers,
-) -> Paired:
+def pair_up(corpus: Corpus, options: RateSettings, workers: Workers) -> Paired:
     """Pair by speaker and sentence: equal repetitions first, and the rest in order."""
     if not all({"sentence", "condition"} <= set(token.metadata) for token in corpus.tokens):
         raise InputError(
@@ -111,12 +111,14 @@ def pair_up(
         )
     require_some(corpus.tokens, corpus.excluded)
     conditions = sorted({fold(token.metadata["condition"]) for token in corpus.tokens})
-    source, target = (match_name(name, conditions, "condition") for name in (source, target))
+    source, target = (
+        match_name(name, conditions, "condition") for name in (options.source, options.target)
+    )
     if source == target:
         raise InputError(f"Source and target are both {source!r}. Give two different conditions.")
     tokens = [t for t in corpus.tokens if fold(t.metadata["condition"]) in (source, target)]
     tokens.sort(key=lambda token: (token.speaker, token.name))
-    recipe = rate_recipe(tokens, features, channels)
+    recipe = rate_recipe(tokens, listed(options.features), options.channels)
     utterances, unread = for_each_token(
         lambda t: _prepare(t, recipe), tokens, workers, stage="Reading"
     )

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coartic.core.figure_style import BLUE, GREY, RED, figure_style, new_axes
 from coartic.core.result import Result
-from coartic.core.sensors import find_sensors
+from coartic.figure_style import BLUE, GREY, RED, figure_style, new_axes
+from coartic.phonetics.sensors import find_sensors
 from coartic.rate.tables import ALL, QUANTILES, SOURCE, TARGET
 
 MOST_CHANNELS, OVERLAID_CHANNELS, EXTREME_PHONES = 40, 4, 15
@@ -70,8 +70,8 @@ def overlay_figure(result: Result) -> Figure:
     axes = figure.subplots(len(channels), sharex=True, squeeze=False)[:, 0]
     for ax, channel in zip(axes, channels, strict=True):
         for name, (label, colour) in _series(result, None).items():
-            own = table[(table["model"] == name) & (table["channel"] == channel)]
-            ax.plot(own["time_s"], own["value"], color=colour, linewidth=1.1, label=label)
+            rows = table[(table["model"] == name) & (table["channel"] == channel)]
+            ax.plot(rows["time_s"], rows["value"], color=colour, linewidth=1.1, label=label)
         ax.set_ylabel(f"{channel}\n({_unit(result)})")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     ax.set_xlabel("Time (s)")
@@ -90,9 +90,10 @@ def plot_midsagittal(result: Result, *, ax: Axes | None = None) -> Axes:
     ax, table, places = ax or new_axes(), result.example, result.settings["positions"]
     for number, (sensor, axes) in enumerate(sagittal_sensors(result).items()):
         for name, (label, colour) in _series(result, None).items():
-            own = table[table["model"] == name]
+            of_model = table[table["model"] == name]
             x, z = (
-                own["value"][own["channel"] == axes[a]].to_numpy() + places[axes[a]] for a in "xz"
+                of_model["value"][of_model["channel"] == axes[a]].to_numpy() + places[axes[a]]
+                for a in "xz"
             )
             ax.plot(x, z, color=colour, linewidth=0.7, alpha=0.8, label=None if number else label)
         box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
@@ -105,9 +106,15 @@ def plot_midsagittal(result: Result, *, ax: Axes | None = None) -> Axes:
 @figure_style()
 def plot_attention(result: Result, model: str, *, ax: Axes | None = None) -> Axes:
     """Which input an AstNet model attended to at each step of one utterance."""
-    ax, own = ax or new_axes(), result.attention[result.attention["model"] == model]
+    ax, of_model = ax or new_axes(), result.attention[result.attention["model"] == model]
     dots = ax.scatter(
-        own["output_s"], own["input_s"], 14, own["weight"], marker="s", cmap="Greys", vmin=0
+        of_model["output_s"],
+        of_model["input_s"],
+        14,
+        of_model["weight"],
+        marker="s",
+        cmap="Greys",
+        vmin=0,
     )
     ax.figure.colorbar(dots, ax=ax, label="Attention weight")
     ax.set(xlabel="Output time (s)", ylabel="Input time (s)", title=model)
@@ -138,8 +145,10 @@ def _boxes(
 ) -> Axes:
     """Boxes span the quartiles, and whiskers the 5th to the 95th percentile."""
     for offset, (series, (label, colour)) in enumerate(_series(result, model).items(), start=-1):
-        own = table[table["model"] == series].set_index(key).loc[list(names)]
-        low, first, median, third, high = (own[name + suffix].to_numpy() for name in QUANTILES)
+        of_series = table[table["model"] == series].set_index(key).loc[list(names)]
+        low, first, median, third, high = (
+            of_series[name + suffix].to_numpy() for name in QUANTILES
+        )
         places = np.arange(len(names)) + 0.27 * offset
         ax.vlines(places, low, high, color=colour, linewidth=0.7)
         ax.bar(places, third - first, 0.24, first, color=colour, label=label)

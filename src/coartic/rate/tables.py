@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pandas as pd
 
-from coartic.core.intervals import ClusterBootstrap, holm
+from coartic.bootstrap import ClusterBootstrap, holm
 from coartic.rate.pairs import RATE, Paired
 
 ALL, SOURCE, TARGET = "all", "source", "target"
@@ -27,11 +27,11 @@ def scores(utterances: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     ).reset_index()
     for name in SCORES:
         values = both[name].to_numpy()
-        for column, own in (
+        for column, series in (
             (name, values),
             (f"{name}_change", values - both["utterance"].map(base[name])),
         ):
-            found = units.means(np.asarray(own), grouped.ngroup().to_numpy(), len(table))
+            found = units.means(np.asarray(series), grouped.ngroup().to_numpy(), len(table))
             table[[column, f"{column}_low", f"{column}_high"]] = found[["mean", "low", "high"]]
     first = ["speaker", "model", "n", *SCORES]
     table = table[[*first, *table.columns.drop(first)]]
@@ -78,8 +78,8 @@ def phone_durations(
         return pd.DataFrame({"model": [], "phone": []}, dtype=str)
     phone, names = pd.factorize(pd.Series(labels), sort=True)
     units, parts = ClusterBootstrap(sentences, rng), []
-    for name, own in durations.items():
-        values = np.array(own)
+    for name, lengths in durations.items():
+        values = np.array(lengths)
         test = units.means(values - durations[TARGET], phone, len(names))
         table = pd.DataFrame([_quantiles(values[phone == number]) for number in range(len(names))])
         table = table.add_suffix("_s").assign(

@@ -1,22 +1,22 @@
 """Training one rate model on everything, and applying it to new utterances."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 
 from coartic.core.corpus import Corpus
-from coartic.core.names import as_names
 from coartic.core.rate_model import RateModel, Retimed
 from coartic.core.tier import Interval
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name
-from coartic.execution.parallel import Progress, Workers
+from coartic.execution.parallel import Workers
 from coartic.features.reading import describe_reading
 from coartic.rate import models
 from coartic.rate.astnet.settings import AstNetSettings, astnet_settings
 from coartic.rate.pairs import RATE, pair_up, phones_in, rate_recipe, read_whole
+from coartic.settings.binding import takes
+from coartic.settings.options import listed
+from coartic.settings.rate import TrainingSettings
 
 # Movement this many times larger or smaller than in training is in another unit.
 OTHER_UNIT = 5.0
@@ -25,35 +25,28 @@ FACTOR_LIMITS = (0.2, 5.0)
 JOIN_S = 0.1
 
 
-def train_rate(
-    corpus: Corpus,
-    source: str = "neutral",
-    target: str = "fast",
-    *,
-    model: str = "warp",
-    features: str | Sequence[str] = (),
-    channels: str | Sequence[str] = (),
-    size: str = "small",
-    astnet: Mapping[str, Any] | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> RateModel:
-    """Fit a model to all the pairs. The options are those of `evaluate_rate`."""
-    name, settings = models.model_name(model), astnet_settings(size, dict(astnet or {}))
-    workers = Workers(jobs, progress)
-    paired = pair_up(corpus, source, target, as_names(features), as_names(channels), workers)
+@takes(TrainingSettings, "rate")
+def train_rate(corpus: Corpus, options: TrainingSettings) -> RateModel:
+    """Fit a model to all the pairs."""
+    if any(map(callable, listed(options.features))):
+        raise InputError("A model cannot hold a function. Train on the tracks that it makes.")
+    name, settings = (
+        models.model_name(options.model),
+        astnet_settings(options.size, dict(options.astnet)),
+    )
+    workers, seed = Workers(options.jobs, options.progress), options.seed
+    paired = pair_up(corpus, options, workers)
     examples, training = (
         paired.examples,
         models.Training(len(paired.speakers), settings, seed, workers.store),
     )
     (arrays,) = workers.map(
-        lambda own: models.fit(name, own, training), [examples], stage="Training"
+        lambda every: models.fit(name, every, training), [examples], stage="Training"
     )
     reading = describe_reading(corpus, list(paired.utterances), paired.recipe)
     return RateModel(
-        name, source, target, list(paired.recipe.features), list(paired.recipe.channels),
-        paired.unit, RATE, paired.speakers,
+        name, options.source, options.target, list(paired.recipe.features),
+        list(paired.recipe.channels), paired.unit, RATE, paired.speakers,
         spread=np.mean([example.source.std(axis=0) for example in examples], axis=0).tolist(),
         settings={"seed": seed, "pairs": len(examples), "astnet": asdict(settings)}
         | {"reference_rate": paired.recipe.reference_rate, "reading": reading.lines},

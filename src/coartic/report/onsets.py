@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from coartic.core.result import Result
-from coartic.onsets import wording
-from coartic.onsets.methods_text import methods_paragraph
-from coartic.onsets.models import REPLICATION
-from coartic.onsets.plots import curves, estimates, evidence, maps
-from coartic.onsets.plots.spectrograms import spectrogram_figure
+from coartic.onsets.describe import wording
+from coartic.onsets.describe.methods_text import methods_paragraph
+from coartic.onsets.describe.plots import curves, estimates, evidence, maps
+from coartic.onsets.describe.plots.spectrograms import spectrogram_figure
+from coartic.onsets.infer.effects import REPLICATION
 from coartic.report.page import Page, Picture, Player, Section, file_safe, picture_of
 
 TRIPLETS_AN_OVERVIEW = 18

@@ -52,8 +52,8 @@ def compose(result: Result) -> Page:
     ]
     if len(result.phone_durations):
         model = plots.featured_model(result)
-        own = result.phone_durations[result.phone_durations["model"] == model]
-        wrong = " ".join(own["phone"][own["p_value"] < 0.01]) or "none"
+        of_model = result.phone_durations[result.phone_durations["model"] == model]
+        wrong = " ".join(of_model["phone"][of_model["p_value"] < 0.01]) or "none"
         test = f"Phones that {model} times wrongly (paired tests, Holm's p < 0.01): {wrong}."
         caption = f"The phones that change least and most. {BOXES}"
         plot = partial(plots.plot_phone_durations, result)

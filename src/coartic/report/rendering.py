@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
-from coartic.core.figure_style import figure_style
 from coartic.execution.parallel import Workers
+from coartic.figure_style import figure_style
 
 DOTS_PER_INCH = 200
 # Drawing holds the GIL, and a process takes as long to start as several figures do to draw.

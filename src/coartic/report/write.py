@@ -15,7 +15,7 @@ from coartic.io.results import saving_result, with_earlier_alignments
 from coartic.report.page import Page, Section, write_page
 
 # Each has a module here with `compose(result) -> Page`.
-ANALYSES = ("onsets", "transitions", "rate", "gestures", "comparison", "alignment")
+ANALYSES = ("onsets", "tracks", "transitions", "rate", "gestures", "comparison", "alignment")
 
 
 def save_result(

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from coartic.core.phones import phone_class
 from coartic.core.result import current_versions
 from coartic.core.tier import Interval, Tier
 from coartic.core.track import Track
@@ -18,6 +17,7 @@ from coartic.io.annotations.textgrid import write_textgrid
 from coartic.io.output_folder import SIMULATION_RECORD, OutputFolder
 from coartic.io.results import write_csv
 from coartic.io.tracks.est import write_est
+from coartic.phonetics.phones import phone_class
 
 SIZES = {"small": (3, 48), "paper": (5, 460)}
 RATE, PAUSE_S = 250.0, 0.2
@@ -125,8 +125,8 @@ def _record(
         times = np.arange(round((edges[-1] + PAUSE_S) * RATE)) / RATE
         values = np.pad(aims, ((1, 1), (0, 0)))[np.searchsorted(edges, times)]
         for sensor, keep in enumerate(np.exp(-1 / (RATE * sluggishness))):
-            own = values[:, 2 * sensor : 2 * sensor + 2]
-            own[:] = lfilter([(1 - keep) ** 2], np.poly([keep, keep]), own, axis=0)
+            position = values[:, 2 * sensor : 2 * sensor + 2]
+            position[:] = lfilter([(1 - keep) ** 2], np.poly([keep, keep]), position, axis=0)
         values += rest + rng.normal(0, SENSOR_NOISE_MM, values.shape)
         file = f"{speaker}/{condition}/{number:03}.ema"
         write_est(folder / file, Track(values, RATE, CHANNELS))

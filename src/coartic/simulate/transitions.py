@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from coartic.core.phones import phone_class
 from coartic.core.result import current_versions
 from coartic.core.tier import Interval, Tier
 from coartic.core.track import Track
@@ -15,6 +14,7 @@ from coartic.io.annotations.textgrid import write_textgrid
 from coartic.io.convert import track_to_csv
 from coartic.io.output_folder import SIMULATION_RECORD, OutputFolder
 from coartic.io.results import write_csv
+from coartic.phonetics.phones import phone_class
 
 RATE, CHANNELS = 100.0, 13
 VOWELS = ("iy", "aa", "uw", "eh")
@@ -43,10 +43,12 @@ def simulate_transitions(
         truth = []
         for speaker in range(1, speakers + 1):
             (staging / f"s{speaker:02}").mkdir()
-            own = {p: target + rng.normal(0, SPEAKER_SD, CHANNELS) for p, target in targets.items()}
+            personal = {
+                p: target + rng.normal(0, SPEAKER_SD, CHANNELS) for p, target in targets.items()
+            }
             for number in range(1, utterances + 1):
                 name = f"s{speaker:02}/u{number:03}"
-                truth.append(_write_utterance(staging / name, own, rng).assign(utterance=name))
+                truth.append(_write_utterance(staging / name, personal, rng).assign(utterance=name))
         write_csv(pd.concat(truth), staging / "truth.csv")
     return Path(folder)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 
 RATE = 16_000
 CONTROL_RATE = 1_000

@@ -1,33 +1,33 @@
 """The transition analysis, from a corpus to a result."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from coartic.bootstrap import ClusterBootstrap
 from coartic.core.corpus import Corpus, Exclusion, quote_exclusions, require_some
-from coartic.core.intervals import ClusterBootstrap
-from coartic.core.marks import point_marks
-from coartic.core.names import as_names
 from coartic.core.result import Result
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name
-from coartic.execution.parallel import Progress, Workers
+from coartic.execution.parallel import Workers
 from coartic.execution.seeds import random_stream
 from coartic.features.measure import dropouts_table
+from coartic.features.planning import plan
 from coartic.features.reading import describe_reading
-from coartic.features.recipe import Recipe, plan
+from coartic.features.recipe import Recipe
+from coartic.settings.binding import record_of, takes
+from coartic.settings.transitions import FRAME_S, TransitionSettings
+from coartic.tables.marks import point_marks
 from coartic.transitions import summaries
 from coartic.transitions.corpus_pass import Scorer
 from coartic.transitions.coverage import coverage
 from coartic.transitions.examples import examples_table
 from coartic.transitions.labels import UNKNOWN, read_phones
 from coartic.transitions.locus import locus_table, measure_f2
-from coartic.transitions.recognition import Recogniser, recognition_table
+from coartic.transitions.recognition import recognition_table
 from coartic.transitions.rows import transition_rows
 from coartic.transitions.scoring import Scores
-from coartic.transitions.settings import FRAME_S, TransitionSettings
 from coartic.transitions.summaries import Groups
 
 COEFFICIENTS = 13
@@ -35,66 +35,39 @@ MOST_DOUBTFUL = 200
 DOUBTFUL_COLUMNS = ["utterance", "phone_1", "phone_2", "boundary_s", "suggested_s", "doubt"]
 
 
-def measure_transitions(
-    corpus: Corpus,
-    *,
-    tier: str | None = None,
-    features: str | Sequence[str] = (),
-    channels: str | Sequence[str] = (),
-    deltas: bool = False,
-    measure: str = "euclidean",
-    frames: str = "all",
-    order: int = 3,
-    references: str = "pooled",
-    train: Corpus | None = None,
-    classes: Mapping[str, str] | None = None,
-    by: str | Sequence[str] = (),
-    ordered: bool = False,
-    show: str | Sequence[str] = (),
-    locus_tokens: int = 1500,
-    ceilings: Mapping[str, float] | None = None,
-    recogniser: Recogniser | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Result:
+@takes(TransitionSettings, "transitions")
+def measure_transitions(corpus: Corpus, asked: TransitionSettings) -> Result:
     """Track each frame's distance to the phones on either side of every boundary.
 
     Every measure and order is summed up in `separability` and `boundaries`. The other tables use
     the one that `measure`, `frames` and `order` choose.
 
-    Args:
-        tier: The tier of phones, if it has an unusual name.
-        deltas: Add first and second derivatives to the features.
-        measure: "euclidean", "correlation", "dot" or "gaussian".
-        frames: "all", or "centre" for the middle of each phone, in references and in scoring.
-        references: "pooled" over speakers, or each "speaker"'s own.
-        train: A corpus to make the references from. By default part of `corpus` is held out.
-        classes: A class for any phone, in place of the built-in one.
-        by: Metadata columns by which to split the tables.
-        ordered: Keep vowel-stop apart from stop-vowel.
-        show: Transitions to draw: "iy-s", "vowel-stop" or "UTTERANCE@SECONDS".
-        locus_tokens: The most vowels whose F2 is measured for locus equations.
-        recogniser: Pass `coartic.recognise_phones` for the paper's table I.
-
     Example:
         >>> coartic.measure_transitions(coartic.read_utterances("corpus")).classes
     """
     columns = list(dict.fromkeys(["speaker", *(n for t in corpus.tokens for n in t.metadata)]))
-    by = tuple(match_name(name, columns, "column") for name in as_names(by))
-    settings = TransitionSettings(
-        tier, measure, frames, order, references, deltas, by, ordered, as_names(show), locus_tokens
+    by = tuple(match_name(name, columns, "column") for name in asked.by)
+    # What workers are sent must not hold a whole corpus, or the caller's functions.
+    settings = replace(asked, by=by, train=None, progress=None, recogniser=None)
+    workers, seed, train, classes = (
+        Workers(asked.jobs, asked.progress),
+        asked.seed,
+        asked.train,
+        asked.classes,
     )
-    workers = Workers(jobs, progress)
+    if not isinstance(train, Corpus | None):
+        raise InputError("train must be a Corpus. Make one with read_utterances.")
     rng = random_stream(seed, "transitions")
     tokens, training, excluded = _split(corpus, train)
-    phones, inventory, unlabelled = read_phones([*tokens, *training], tier, classes or {}, workers)
+    phones, inventory, unlabelled = read_phones(
+        [*tokens, *training], settings.tier, classes, workers
+    )
     tokens, training = ([token for token in part if token in phones] for part in (tokens, training))
     require_some(
         tokens if train is None else training and tokens, excluded := excluded + unlabelled
     )
-    wish = Recipe(as_names(features), as_names(channels), ceilings=ceilings or {})
-    recipe = plan([*tokens, *training], replace(wish, coefficients=COEFFICIENTS, time_step=FRAME_S))
+    wish = Recipe.wished(settings, coefficients=COEFFICIENTS, time_step=FRAME_S)
+    recipe = plan([*tokens, *training], wish)
     scorer = Scorer(phones, recipe, settings, len(inventory.labels))
     with workers.with_store() as storing:
         unread = scorer.learn(tokens, training, storing)
@@ -110,14 +83,14 @@ def measure_transitions(
             "other recordings. Check the tier, or add recordings. " + quote_exclusions(excluded)
         )
     named = {token.name: token for token in scored}
-    rows = rows.join(measure_f2(rows, named, locus_tokens, ceilings or {}, workers))
+    rows = rows.join(measure_f2(rows, named, settings.locus_tokens, settings.ceilings, workers))
     units, by_speaker = ClusterBootstrap.by_speaker(rows["speaker"], rows["utterance"], rng)
     parts = by or tuple({"subset"} & set(rows))
     tables = {"transitions": rows, **_summaries(rows, scores, rates, units, settings)}
     tables["coverage"], tables["missing"] = coverage(
         rows, next((p for p in parts if p != "speaker"), None)
     )
-    if recogniser:
+    if recogniser := asked.recogniser:
         tables["recognition"] = recognition_table(used, inventory, recogniser, parts, workers, rng)
     crossed = rows[["utterance", "crossing_s", "classes"]].dropna()
     tables |= {
@@ -141,7 +114,7 @@ def measure_transitions(
     return Result.of(
         "transitions",
         tables,
-        asdict(settings) | asdict(recipe) | {"study": study},
+        record_of(corpus, asked) | {"by": by} | recipe.record | {"study": study},
         seed,
         excluded=excluded,
         inputs=corpus.files([*scored, *training]),

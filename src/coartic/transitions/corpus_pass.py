@@ -13,6 +13,7 @@ from coartic.core.token import Token
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Batch, Keeping, Task
 from coartic.features.recipe import Recipe
+from coartic.settings.transitions import FRAME_S, FRAME_SETS, MEASURES, TransitionSettings
 from coartic.transitions.frames import Frames, load_frames
 from coartic.transitions.labels import Phones
 from coartic.transitions.references import (
@@ -23,7 +24,6 @@ from coartic.transitions.references import (
     references_from,
 )
 from coartic.transitions.scoring import Scores, empty_scores, score_transitions
-from coartic.transitions.settings import FRAME_S, FRAME_SETS, MEASURES, TransitionSettings
 
 # A batch holds this many utterances, or fewer if they are long.
 BATCH_UTTERANCES, BATCH_S = 50, 300.0
@@ -82,7 +82,7 @@ class Scorer:
                     sums[fold] = sums.get(fold, 0) + total[..., 0, :] - before
         require_some(range(len(training or scored) - len(excluded)), excluded)
         everything = np.sum(list(moments.values()), axis=0)
-        self._pooled = {fold: references_from(everything - own) for fold, own in moments.items()}
+        self._pooled = {fold: references_from(everything - sums) for fold, sums in moments.items()}
         return excluded if training else []
 
     def frames(self, token: Token) -> Frames:
@@ -111,12 +111,16 @@ class Scorer:
         readings, at = [], 0
         with workers.stream(work, tasks, stage="Fitting transitions") as parts:
             for part, outcomes in parts:
-                for whole, own in zip(scores, part, strict=True):
-                    whole[at : at + len(own)] = own
+                for whole, piece in zip(scores, part, strict=True):
+                    whole[at : at + len(piece)] = piece
                 at += len(part.fit)
                 readings += outcomes
-        excluded = [own for own in readings if isinstance(own, Exclusion)]
-        read = {t: own for t, own in zip(tokens, readings, strict=True) if isinstance(own, Reading)}
+        excluded = [reading for reading in readings if isinstance(reading, Exclusion)]
+        read = {
+            t: reading
+            for t, reading in zip(tokens, readings, strict=True)
+            if isinstance(reading, Reading)
+        }
         return scores.rows(0, at), read, excluded
 
     def _batches(self, tokens: Sequence[Token], workers: Workers) -> list[Batch[Frames]]:

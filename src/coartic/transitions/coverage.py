@@ -18,7 +18,7 @@ def coverage(rows: pd.DataFrame, part: str | None) -> tuple[pd.DataFrame, pd.Dat
     names = rows["phone_1"].cat.categories.to_numpy(object)
     shares, missing = [], []
     for context, width, table in _contexts(rows, unit, part):
-        parts = {str(name): own for name, own in table.groupby("part", observed=True)}
+        parts = {str(name): of_part for name, of_part in table.groupby("part", observed=True)}
         parts = {**parts, ALL: table} if len(parts) > 1 else {ALL: table}
         for source, seen in parts.items():
             sayers = seen.groupby("code")["unit"].agg(["min", "max"])
@@ -33,7 +33,9 @@ def coverage(rows: pd.DataFrame, part: str | None) -> tuple[pd.DataFrame, pd.Dat
                 shares[-1] |= {"tokens": len(covered), "token_coverage": covered.mean()}
                 lacking = kinds[~kinds["any"]].sort_values("size", ascending=False, kind="stable")
                 digits = np.unravel_index(lacking.index.to_numpy(int), (len(names),) * width)
-                phones = [" ".join(own) for own in zip(*(names[d] for d in digits), strict=True)]
+                phones = [
+                    " ".join(sequence) for sequence in zip(*(names[d] for d in digits), strict=True)
+                ]
                 missing.append(
                     pd.DataFrame(labels | {"phones": phones, "n": lacking["size"].to_numpy()})
                 )

@@ -7,9 +7,9 @@ import pandas as pd
 
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name
+from coartic.settings.transitions import FRAME_SETS, MEASURES
 from coartic.transitions.corpus_pass import Scorer
 from coartic.transitions.scoring import Scores, distances
-from coartic.transitions.settings import FRAME_SETS, MEASURES
 
 PAPERS_EXAMPLES = ("vowel-vowel", "vowel-fricative", "vowel-stop", "nasal-nasal")
 
@@ -40,10 +40,10 @@ def _choose(rows: pd.DataFrame, fitted: pd.Series, wish: str) -> int:
     """`wish` is UTTERANCE@SECONDS, or a pair of phones or classes, whose typical token is taken."""
     name, _, time = wish.rpartition("@")
     if name and time.replace(".", "", 1).isdecimal():
-        own = rows[
+        matches = rows[
             rows["utterance"] == match_name(name, set(rows["utterance"].unique()), "utterance")
         ]
-        index = own.index[int((own["boundary_s"] - float(time)).abs().argmin())]
+        index = matches.index[int((matches["boundary_s"] - float(time)).abs().argmin())]
         if pd.isna(rows["reference_distance"][index]):
             raise InputError(f"{wish} cannot be drawn: {rows['note'][index]}. Choose another.")
         return index

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.features.deltas import DELTA_REACH, centred_deltas

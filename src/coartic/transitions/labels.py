@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from coartic.core.corpus import Exclusion
-from coartic.core.phones import fold_phones, guess_phone_set, phone_class
 from coartic.core.tier import TOUCHING_S, Interval, Tier, find_tier, is_silence
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import for_each_token
+from coartic.phonetics.phones import fold_phones, guess_phone_set, phone_class
 
 PAUSE, UNKNOWN = -1, "unknown"
 UTTERANCES_SAMPLED = 200
@@ -59,7 +59,9 @@ def read_phones(
     workers = replace(workers, jobs=1)
     sample = tokens[:: 1 + len(tokens) // UTTERANCES_SAMPLED]
     seen, _ = for_each_token(lambda t: _tiers(t, tier)[0], sample, workers, stage="Reading labels")
-    phone_set = guess_phone_set({item.label for own in seen.values() for item in own.intervals})
+    phone_set = guess_phone_set(
+        {item.label for labelled in seen.values() for item in labelled.intervals}
+    )
     read, excluded = for_each_token(
         lambda token: _phones(token, *_tiers(token, tier), phone_set),
         tokens,
@@ -67,16 +69,16 @@ def read_phones(
         stage="Reading labels",
     )
     counts: Counter[str] = Counter()
-    for own, names, unusable in read.values():
+    for spoken, names, unusable in read.values():
         excluded += unusable
         counts.update(
-            dict(zip(names, np.bincount(own.ids[own.ids != PAUSE]).tolist(), strict=True))
+            dict(zip(names, np.bincount(spoken.ids[spoken.ids != PAUSE]).tolist(), strict=True))
         )
     labels = sorted(counts)
     number = {label: index for index, label in enumerate(labels)}
     phones = {
-        token: replace(own, ids=np.array([*map(number.get, names), PAUSE], np.int32)[own.ids])
-        for token, (own, names, _) in read.items()
+        token: replace(spoken, ids=np.array([*map(number.get, names), PAUSE], np.int32)[spoken.ids])
+        for token, (spoken, names, _) in read.items()
     }
     given = {fold_phones([Interval(0, 0, k)], phone_set)[0].label: v for k, v in classes.items()}
     kinds = [given.get(label) or phone_class(label, phone_set) or UNKNOWN for label in labels]

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from coartic.core.intervals import ClusterBootstrap
+from coartic.bootstrap import ClusterBootstrap
 from coartic.core.token import Token
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Keeping, for_each_token
 from coartic.features.formants import WINDOW_S
 from coartic.features.measure import measure
-from coartic.features.recipe import Recipe, plan
+from coartic.features.planning import plan
+from coartic.features.recipe import Recipe
 from coartic.transitions.labels import UNKNOWN
 
 FEWEST_TOKENS = 10
@@ -48,8 +49,8 @@ def measure_f2(
     found: dict[Token, np.ndarray] = {}
     if vowels:
         speakers = {"", *(vowel.speaker for vowel in vowels)}
-        own = {speaker: hertz for speaker, hertz in ceilings.items() if speaker in speakers}
-        recipe = plan(list(vowels), Recipe(["formants"], ["F2"], ceilings=own))
+        given = {speaker: hertz for speaker, hertz in ceilings.items() if speaker in speakers}
+        recipe = plan(list(vowels), Recipe(features=["formants"], channels=["F2"], ceilings=given))
         found, _ = for_each_token(
             lambda vowel: (
                 measure(vowel, recipe, longest=LONGEST_VOWEL_S).tracks[0].values[[0, -1], 0]

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from coartic.core.figure_style import BLUE, GREY, RED, figure_style, new_axes
-from coartic.core.phones import CLASSES
 from coartic.core.result import Result
 from coartic.errors import match_name
+from coartic.figure_style import BLUE, GREY, RED, figure_style, new_axes
+from coartic.phonetics.phones import CLASSES
 
 MEASURE_LABELS = {
     "euclidean": "Euclidean distance (SD)",
@@ -51,10 +51,12 @@ def plot_trajectories(result: Result, classes: str, *, ax: Axes | None = None) -
     ax, table = ax or new_axes(), result.trajectories
     table = table[table["classes"] == match_name(classes, set(table["classes"]), "class pair")]
     for reference, colour, label in ((1, BLUE, "to the first phone"), (2, RED, "to the second")):
-        own = table[table["reference"] == reference].sort_values("time_s")
-        times = 1000 * own["time_s"]
-        ax.plot(times, own["value"], color=colour, label=label)
-        ax.fill_between(times, own["value_low"], own["value_high"], color=colour, alpha=0.2, lw=0)
+        curve = table[table["reference"] == reference].sort_values("time_s")
+        times = 1000 * curve["time_s"]
+        ax.plot(times, curve["value"], color=colour, label=label)
+        ax.fill_between(
+            times, curve["value_low"], curve["value_high"], color=colour, alpha=0.2, lw=0
+        )
     ax.axvline(0, color=GREY, linewidth=0.6)
     ax.set(title=classes, xlabel=TIME_LABEL, ylabel=MEASURE_LABELS[result.settings["measure"]])
     return ax
@@ -87,11 +89,11 @@ def trajectories_figure(result: Result) -> Figure:
 def example_figure(result: Result, example: str) -> Figure:
     """The features above, and below them both distances with their fits: figures 1 to 4."""
     table = result.examples
-    own = table[table["example"] == match_name(example, set(table["example"]), "example")]
-    times, first = 1000 * (own["time_s"] - own["boundary_s"]), own.iloc[0]
+    of_example = table[table["example"] == match_name(example, set(table["example"]), "example")]
+    times, first = 1000 * (of_example["time_s"] - of_example["boundary_s"]), of_example.iloc[0]
     figure = Figure(figsize=(5.2, 4.6), layout="constrained")
     above, below = figure.subplots(2, sharex=True)
-    features = own.filter(regex="^feature_")
+    features = of_example.filter(regex="^feature_")
     places = 3 * np.arange(features.shape[1])
     above.plot(times, features.to_numpy() + places, color="0.25", linewidth=0.8)
     every = 1 + len(places) // 14
@@ -99,8 +101,10 @@ def example_figure(result: Result, example: str) -> Figure:
     above.set(ylabel="Features (3 SD apart)", title=f"/{first['phone_1']}/ to /{first['phone_2']}/")
     for side, colour, marker in ((1, BLUE, "o"), (2, RED, "x")):
         label = f"to /{first[f'phone_{side}']}/"
-        below.plot(times, own[f"value_{side}"], marker, color=colour, markersize=4, label=label)
-        below.plot(times, own[f"fit_{side}"], color=colour)
+        below.plot(
+            times, of_example[f"value_{side}"], marker, color=colour, markersize=4, label=label
+        )
+        below.plot(times, of_example[f"fit_{side}"], color=colour)
     for ax in (above, below):
         ax.axvline(0, color=GREY, linewidth=0.8)
     below.set(xlabel=TIME_LABEL, ylabel=MEASURE_LABELS[result.settings["measure"]])

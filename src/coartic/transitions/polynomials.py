@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 
 TERMS = 5
 # Crossings closer together than this share of a frame are a touch, and may be missed.

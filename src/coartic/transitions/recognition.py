@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from coartic.core.intervals import ClusterBootstrap
-from coartic.core.phones import ENGLISH_SETS
+from coartic.bootstrap import ClusterBootstrap
 from coartic.core.token import Token
 from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Keeping, for_each_token
 from coartic.features.recipe import audio_of
+from coartic.phonetics.phones import ENGLISH_SETS
 from coartic.transitions.labels import PAUSE, Inventory, Phones
 from coartic.transitions.summaries import TOTAL
 
@@ -49,8 +49,8 @@ def recognition_table(
     if not heard:
         raise InputError("Phone recognition needs audio, and there is none.")
     said = {t: [inventory.labels[i] for i in phones[t].ids if i != PAUSE] for t in heard}
-    said = {t: [p for p in (_AS_CMU.get(x, x) for x in own) if p] for t, own in said.items()}
-    sizes = np.array([len(own) for own in said.values()])
+    said = {t: [p for p in (_AS_CMU.get(x, x) for x in labels) if p] for t, labels in said.items()}
+    sizes = np.array([len(labels) for labels in said.values()])
     errors = np.array([edit_distance(said[t], [p.lower() for p in heard[t]]) for t in heard])
     # Spreading an utterance's errors over its phones makes the accuracy a plain mean.
     utterance = np.repeat(np.arange(len(heard)), sizes)

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.polynomial.polynomial import polyder, polyval
 from pandas.api.extensions import ExtensionArray
 
-from coartic.core.phones import CLASSES
 from coartic.core.token import Token
+from coartic.phonetics.phones import CLASSES
+from coartic.settings.transitions import FRAME_S, FRAME_SETS, MEASURES, TransitionSettings
 from coartic.transitions import scoring
 from coartic.transitions.labels import Inventory, Phones
 from coartic.transitions.scoring import Scores
-from coartic.transitions.settings import FRAME_S, FRAME_SETS, MEASURES, TransitionSettings
 
 NOTES = (
     "",
@@ -32,11 +32,13 @@ def transition_rows(
     settings: TransitionSettings,
 ) -> pd.DataFrame:
     """`phones` holds the scored utterances, in the order of `scores`. Text is categorical."""
-    firsts = [own.firsts for own in phones.values()]
-    utterance = np.repeat(np.arange(len(firsts)), [len(own) for own in firsts])
-    pairs = [np.column_stack([own, own + 1]) for own in firsts]
-    ids = np.concatenate([own.ids[p] for own, p in zip(phones.values(), pairs, strict=True)])
-    spans = np.concatenate([own.spans[p] for own, p in zip(phones.values(), pairs, strict=True)])
+    firsts = [spoken.firsts for spoken in phones.values()]
+    utterance = np.repeat(np.arange(len(firsts)), [len(starts) for starts in firsts])
+    pairs = [np.column_stack([starts, starts + 1]) for starts in firsts]
+    ids = np.concatenate([spoken.ids[p] for spoken, p in zip(phones.values(), pairs, strict=True)])
+    spans = np.concatenate(
+        [spoken.spans[p] for spoken, p in zip(phones.values(), pairs, strict=True)]
+    )
     labels = [
         {"utterance": token.name, "speaker": token.speaker, **token.metadata} for token in phones
     ]
@@ -71,7 +73,7 @@ def transition_rows(
         "reference_distance": extras[scoring.REFERENCE_GAP],
         "spectral_distance": extras[scoring.SPECTRAL],
         "transition_s": extras[scoring.LENGTH] / rates,
-        "doubt": extras[scoring.DOUBT],
+        "doubt": extras[scoring.MISPLACEMENT],
         "suggested_s": boundary + extras[scoring.BETTER_BOUNDARY] / rates,
         "note": _categories(list(NOTES), np.select(faults, range(1, len(NOTES)), 0)),
     }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.core.compiling import kernel
+from coartic.compiling import kernel
 from coartic.transitions.polynomials import TERMS, fit_polynomials, nearest_crossing
 from coartic.transitions.references import References
 
@@ -13,7 +13,7 @@ EUCLIDEAN, CORRELATION, DOT, GAUSSIAN = range(4)
 REACH = 5
 # The share of the way between two phones' own means that counts as their transition.
 TRANSITION_SHARE = 0.8
-SPECTRAL, LENGTH, REFERENCE_GAP, DOUBT, BETTER_BOUNDARY, POINTS = range(6)
+SPECTRAL, LENGTH, REFERENCE_GAP, MISPLACEMENT, BETTER_BOUNDARY, POINTS = range(6)
 
 
 class Scores(NamedTuple):
@@ -87,21 +87,21 @@ def score_transitions(
         stop, pair = ranges[0, left + 1, 1], (ids[left], ids[left + 1])
         if not first < middle < stop:
             continue
-        own, split = values[first:stop], middle - first
-        _own_means(own, split, scores.extras[row])
+        span, split = values[first:stop], middle - first
+        _own_means(span, split, scores.extras[row])
         if pair[0] == pair[1]:
             continue
-        series = np.empty((2, 4, len(own)))
+        series = np.empty((2, 4, len(span)))
         # The chosen references come last, so that their distances are left for the fits.
         for kind in (1 - chosen_kind, chosen_kind):
             for side in range(2):
-                distances(own, references, kind, pair[side], series[side])
+                distances(span, references, kind, pair[side], series[side])
             _separate(series, ranges[kind, left : left + 2], first, scores.separable[row, kind])
         if np.isnan(series[0, EUCLIDEAN, 0] + series[1, EUCLIDEAN, 0]):
             continue
         gap = references.means[chosen_kind, pair[0]] - references.means[chosen_kind, pair[1]]
         boundary = boundaries[row] - first
-        low, high = split // 2, split + (len(own) - split + 1) // 2
+        low, high = split // 2, split + (len(span) - split + 1) // 2
         x = np.arange(low, high) - boundary
         fit_polynomials(x, series.reshape(8, -1)[:, low:high], fits, errors)
         for m in range(4):
@@ -116,12 +116,12 @@ def score_transitions(
             for step in range(2 * REACH + 1):
                 place = boundary + (step - REACH) * frames_a_step
                 at = int(np.floor(place))
-                if 0 <= at < len(own) - 1:
+                if 0 <= at < len(span) - 1:
                     before, after = series[side, measure, at], series[side, measure, at + 1]
                     scores.trajectory[row, side, step] = before + (place - at) * (after - before)
         scores.extras[row, REFERENCE_GAP] = np.sqrt(np.sum(gap * gap))
         scores.extras[row, POINTS] = high - low
-        _doubt(series, split, boundary, scores.extras[row])
+        _misplacement(series, split, boundary, scores.extras[row])
 
 
 @kernel(nogil=True)
@@ -139,19 +139,19 @@ def _separate(series: np.ndarray, ranges: np.ndarray, first: int, out: np.ndarra
 
 
 @kernel(nogil=True)
-def _own_means(own: np.ndarray, split: int, extras: np.ndarray) -> None:
+def _own_means(span: np.ndarray, split: int, extras: np.ndarray) -> None:
     """Spectral distance and transition length, which use the token's means and no reference."""
-    frames, width = own.shape
+    frames, width = span.shape
     means, leaning = np.zeros((2, width)), np.empty(frames)
     for frame in range(frames):
         side, count = (0, split) if frame < split else (1, frames - split)
         for i in range(width):
-            means[side, i] += own[frame, i] / count
+            means[side, i] += span[frame, i] / count
     for frame in range(frames):
         to_first = to_second = 0.0
         for i in range(width):
-            to_first += (own[frame, i] - means[0, i]) ** 2
-            to_second += (own[frame, i] - means[1, i]) ** 2
+            to_first += (span[frame, i] - means[0, i]) ** 2
+            to_second += (span[frame, i] - means[1, i]) ** 2
         leaning[frame] = np.sqrt(to_first) - np.sqrt(to_second)
     low, high = leaning[:split].mean(), leaning[split:].mean()
     inside = np.abs(leaning - (low + high) / 2) < TRANSITION_SHARE * (high - low) / 2
@@ -166,9 +166,9 @@ def _own_means(own: np.ndarray, split: int, extras: np.ndarray) -> None:
 
 
 @kernel(nogil=True)
-def _doubt(series: np.ndarray, split: int, boundary: float, extras: np.ndarray) -> None:
+def _misplacement(series: np.ndarray, split: int, boundary: float, extras: np.ndarray) -> None:
     """How much likelier the frames are with the boundary in its best place, as a log ratio."""
     cost = np.cumsum(series[0, GAUSSIAN] ** 2 - series[1, GAUSSIAN] ** 2)[:-1] / 2
     best = np.argmin(cost)
-    extras[DOUBT] = cost[split - 1] - cost[best]
+    extras[MISPLACEMENT] = cost[split - 1] - cost[best]
     extras[BETTER_BOUNDARY] = 0.0 if best == split - 1 else best + 0.5 - boundary

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from coartic.core.intervals import ClusterBootstrap, holm
+from coartic.bootstrap import ClusterBootstrap, holm
+from coartic.settings.transitions import FRAME_S, FRAME_SETS, MEASURES, ORDERS
 from coartic.transitions.scoring import REACH, Scores
-from coartic.transitions.settings import FRAME_S, FRAME_SETS, MEASURES, ORDERS
 
 TOTAL = "total"
 

@@ -38,8 +38,8 @@ def _tiers(bundle: dict[str, Any]) -> list[Tier]:
     for _ in bundle["levels"]:
         for link in bundle.get("links", []):
             if link["fromID"] not in timed and (child := spans.get(link["toID"])):
-                own = spans.get(link["fromID"], child)
-                spans[link["fromID"]] = min(own[0], child[0]), max(own[1], child[1])
+                so_far = spans.get(link["fromID"], child)
+                spans[link["fromID"]] = min(so_far[0], child[0]), max(so_far[1], child[1])
     tiers = []
     for level in bundle["levels"]:
         by_attribute: dict[str, list[Interval]] = {str(level["name"]): []}
@@ -48,5 +48,7 @@ def _tiers(bundle: dict[str, Any]) -> list[Tier]:
                 interval = Interval(*spans[item["id"]], str(label["value"]))
                 by_attribute.setdefault(str(label["name"]), []).append(interval)
         is_points = level["type"] == "EVENT"
-        tiers += [Tier(name, tuple(sorted(own)), is_points) for name, own in by_attribute.items()]
+        tiers += [
+            Tier(name, tuple(sorted(items)), is_points) for name, items in by_attribute.items()
+        ]
     return tiers

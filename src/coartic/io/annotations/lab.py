@@ -56,7 +56,10 @@ def read_mlf(path: Path) -> dict[str, list[Tier]]:
         pattern = _unescaped(re.sub(r"\\(?![0-3][0-7]{2})", "/", block[0].text.strip().strip('"')))
         *folders, file = pattern.split("/")
         name = "/".join(
-            [*(own for own in folders if own.strip("*.")), PurePosixPath(file).stem.lstrip("*")]
+            [
+                *(folder for folder in folders if folder.strip("*.")),
+                PurePosixPath(file).stem.lstrip("*"),
+            ]
         )
         if name in utterances:
             raise block[0].error(f"{name!r} has a second entry. Give each file its own name.")

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from coartic.core.sensors import name_sensors
 from coartic.core.token import LoadedSignal
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.text import require_file, version_of
 from coartic.io.tracks import carstens, deeplabcut, est, matrix, ndi, ssff
 from coartic.io.tracks.binary import read_head
 from coartic.io.tracks.clock import without_zero_hertz
+from coartic.phonetics.sensors import name_sensors
+from coartic.settings.layout import Layout
 
 Reader = Callable[[Path, Layout], Track]
 # What a file starts with decides first, because SSFF and EST files go by any name.

@@ -6,8 +6,8 @@ import numpy as np
 
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.tracks.binary import header_number, map_frames, read_head
+from coartic.settings.layout import Layout
 
 MAGIC = b"AG50xDATA_V"
 VALUES = ("X", "Y", "Z", "phi", "theta", "RMS", "Extra")
@@ -52,12 +52,12 @@ def _check_frame_size(path: Path, frames: np.ndarray) -> None:
         with np.errstate(all="ignore"):
             return float(np.fmin(np.abs(sample[width:] - sample[:-width]), 1e6).mean())
 
-    own = roughness(frames.shape[1])
-    if 5 * own < roughness(frames.shape[1] + 1):
+    as_read = roughness(frames.shape[1])
+    if 5 * as_read < roughness(frames.shape[1] + 1):
         return
     others = {len(VALUES) * n: f"{n} sensors. Give sensor_count" for n in SENSOR_COUNTS}
     # An amplitude file has a value for each of six or nine transmitters.
     others = {k * n: AMPLITUDES for k in (6, 9) for n in SENSOR_COUNTS} | others
     for width, what in sorted(others.items()):
-        if 2 * width <= len(sample) and 5 * roughness(width) < own:
+        if 2 * width <= len(sample) and 5 * roughness(width) < as_read:
             raise InputError(f"{path} seems to hold {what}.")

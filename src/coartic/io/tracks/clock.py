@@ -10,7 +10,7 @@ import numpy as np
 
 from coartic.core.track import FRAME_TOLERANCE, Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
+from coartic.settings.layout import Layout
 
 SLOWEST_STEP_S = 0.2
 # How far, in frames, a rounded time may lie from its place on an even clock.
@@ -26,9 +26,9 @@ def is_clock(name: str, values: np.ndarray, times: np.ndarray, owner: np.ndarray
     """Whether a column only counts rows or tells the time. `owner` numbers each row's token."""
     if not (known := np.isfinite(times + values)).any():
         return False
-    counts = np.bincount(own := owner[known]).clip(min=1)
-    x, y = (v - (np.bincount(own, v) / counts)[own] for v in (times[known], values[known]))
-    xx, xy, yy = (np.bincount(own, product) for product in (x * x, x * y, y * y))
+    counts = np.bincount(token := owner[known]).clip(min=1)
+    x, y = (v - (np.bincount(token, v) / counts)[token] for v in (times[known], values[known]))
+    xx, xy, yy = (np.bincount(token, product) for product in (x * x, x * y, y * y))
     if not (
         (np.diff(values[known]) == 1).all()
         or (counts.max() > 3 and (xy**2 >= STRAIGHT * xx * yy).all())

@@ -7,10 +7,10 @@ import numpy as np
 
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.table import read_table
 from coartic.io.text import read_text
 from coartic.io.tracks.clock import stated_rate, track_from_file
+from coartic.settings.layout import Layout
 
 SIGNATURE = re.compile(rb"(?i)\W*scorer\W")
 _HEADER = re.compile(r"(?is)\W*scorer[\" ]*([,;\t]).*?\n(.*?coords.*?)\n")

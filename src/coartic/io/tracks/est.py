@@ -6,9 +6,9 @@ import numpy as np
 
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.tracks.binary import MAX_CHANNELS, header_number, map_frames, read_head
 from coartic.io.tracks.clock import track_from_file
+from coartic.settings.layout import Layout
 
 MAGIC = b"EST_File"
 BYTE_ORDERS = {"01": "<f4", "10": ">f4"}

@@ -7,12 +7,14 @@ import numpy as np
 
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.matlab import read_matlab
 from coartic.io.numbers import looks_numeric
 from coartic.io.table import read_table
 from coartic.io.tracks import carstens
 from coartic.io.tracks.clock import CLOCK_NAME, is_clock, stated_rate, track_from_file
+from coartic.settings.layout import Layout
+
+FEWEST_IN_AN_EMBEDDING = 200
 
 
 def read_text_matrix(path: Path, layout: Layout) -> Track:
@@ -69,13 +71,26 @@ def read_mat(path: Path, layout: Layout) -> Track:
 
 def _numbered(path: Path, matrix: np.ndarray, layout: Layout) -> Track:
     matrix = matrix[:, None] if matrix.ndim == 1 else matrix
-    if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or len(matrix) < max(2, matrix.shape[1]):
+    if (
+        matrix.ndim != 2
+        or matrix.dtype.kind not in "fiu"
+        or len(matrix) < 2
+        or _is_on_its_side(matrix)
+    ):
         raise InputError(
             f"{path} holds {matrix.dtype} values of shape {matrix.shape}. Save numbers with a row "
             "for each frame and a column for each channel."
         )
     names = tuple(f"column{number}" for number in range(1, matrix.shape[1] + 1))
     return Track(matrix, stated_rate(path, layout), names)
+
+
+def _is_on_its_side(matrix: np.ndarray) -> bool:
+    """Embeddings have more channels than frames too, but unlike time they do not run smoothly."""
+    if matrix.shape[1] <= max(len(matrix), FEWEST_IN_AN_EMBEDDING):
+        return len(matrix) < matrix.shape[1]
+    down, across = (np.nanmean(np.abs(np.diff(matrix.astype(float), axis=n))) for n in (0, 1))
+    return bool(3 * across < down)
 
 
 def _is_unnamed(names: list[str]) -> bool:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.text import read_text
 from coartic.io.tracks.clock import track_from_file
+from coartic.settings.layout import Layout
 
 # Names repeat for every sensor, so a sensor is known by its status column.
 SIGNATURE = re.compile(rb"(Status|State)\t.*Q0\tQx\tQy\tQz", re.IGNORECASE)

@@ -7,8 +7,8 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from coartic.core.track import Track
 from coartic.errors import InputError
-from coartic.io.layout import Layout
 from coartic.io.tracks.binary import MAX_CHANNELS, header_number, map_frames, read_head
+from coartic.settings.layout import Layout
 
 MAGIC = b"SSFF"
 HEADER_END = b"-" * 17

@@ -1,1 +1,1 @@
-"""Where a difference begins, which is earlier than where it is detected. See docs/model.md."""
+"""Stage 3: where a difference begins, which is before it is detected. See docs/model.md."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coartic.onsets.design import Design
 from coartic.onsets.estimate.model import MODEL, Model
 from coartic.onsets.estimate.noise import Whitening, fit_whitening
+from coartic.onsets.prepare.design import Design
 
 # Faster signals are averaged down to about this step, which is far shorter than any gesture.
 STEP_S = 0.01
@@ -117,9 +117,11 @@ def split(white: np.ndarray, precision: np.ndarray) -> list[Part]:
     shared = shares @ white
     parts = [Part(shared, channels, precision.sum() / channels)]
     if cells > 1:
-        own = (white - shares[:, None] * shared[:, None]).reshape(length, -1)
+        departures = (white - shares[:, None] * shared[:, None]).reshape(length, -1)
         # Cells depart from a weak stage by half its size.
-        parts.append(Part(narrowed(own), (cells - 1) * channels, precision.mean() / channels / 4))
+        parts.append(
+            Part(narrowed(departures), (cells - 1) * channels, precision.mean() / channels / 4)
+        )
     return parts
 
 

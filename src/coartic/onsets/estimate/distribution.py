@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax, stdtrit
 
-from coartic.onsets.design import Design
 from coartic.onsets.estimate.rises import GRAIN_S
+from coartic.onsets.prepare.design import Design
 
 # Each speaker's or token's part in an estimate's sampling error. Pairs that share them share it.
 # The part under None is known, and not estimated from a sample.
@@ -86,8 +86,8 @@ def triplet_onsets(
     prior = same_shape * np.eye(shapes) + (1 - same_shape) / shapes
     prior /= vowel.chances.sum(axis=1) @ prior @ consonant.chances.sum(axis=1)
     first, second = (
-        Estimate.of(own.times, own.chances * (prior @ other.chances).sum(1)[:, None], own.errors)
-        for own, other in ((vowel, consonant), (consonant, vowel))
+        Estimate.of(one.times, one.chances * (prior @ other.chances).sum(1)[:, None], one.errors)
+        for one, other in ((vowel, consonant), (consonant, vowel))
     )
     size = len(vowel.times) + len(consonant.times) - 1
     backwards = np.fft.rfft(consonant.chances[:, ::-1], size)
@@ -106,12 +106,15 @@ def mean_over_triplets(estimates: Sequence[Estimate]) -> tuple[float, float, flo
     """
     if (count := len(estimates)) == 1:
         return estimates[0][:3]
-    low, high = min(own.times[0] for own in estimates), max(own.times[-1] for own in estimates)
+    low, high = (
+        min(estimate.times[0] for estimate in estimates),
+        max(estimate.times[-1] for estimate in estimates),
+    )
     times = np.arange(low - WIDEST_S, high + WIDEST_S, GRAIN_S)
-    chances = [np.interp(times, own.times, own.chances, 0, 0) for own in estimates]
+    chances = [np.interp(times, estimate.times, estimate.chances, 0, 0) for estimate in estimates]
     blurs = np.exp(-2 * (np.pi * np.outer(SCATTERS_S, np.fft.rfftfreq(len(times), GRAIN_S))) ** 2)
     blurred = np.fft.irfft(np.fft.rfft(chances)[:, None] * blurs, len(times))
     joint = softmax(np.log(blurred.clip(min=1e-15)).sum(axis=0)).sum(axis=0, keepdims=True)
-    errors = combine([own.errors for own in estimates], [1 / count] * count)
-    shape = np.mean([np.sqrt(own.shape_variance) for own in estimates])
+    errors = combine([estimate.errors for estimate in estimates], [1 / count] * count)
+    shape = np.mean([np.sqrt(estimate.shape_variance) for estimate in estimates])
     return Estimate.of(times, joint, {**errors, None: np.hypot(errors.get(None, 0), shape)})[:3]

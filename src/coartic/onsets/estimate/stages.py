@@ -74,12 +74,12 @@ class Stages:
         self.model, self.times = model, times = contrast.model, contrast.times[frames]
         self.whiten = whiten = whitening.over_time(frames)
         white = window.whiten(contrast.differences[:, cells])
-        shared, *own = split(white, contrast.design.cell_precision[cells])
+        shared, *by_cell = split(white, contrast.design.cell_precision[cells])
         along = Part(shared.values @ direction[:, None], 1, shared.weak_variance)
         across = shared._replace(values=shared.values - along.values * direction, df=shared.df - 1)
         colour, level = np.linalg.inv(whiten), whitening.taps[frames].sum(axis=1)
         self.parts, self.allowances = [], []
-        for part in (along, across, *own):
+        for part in (along, across, *by_cell):
             excess = np.sum((colour @ part.values) ** 2, 1) / max(1, part.df) - np.sum(colour**2, 1)
             # No curve is exactly right, and once a difference is sure it may spread in any way.
             share = model.misfit if part is along else times >= sure - model.gesture_s / 2
@@ -153,9 +153,9 @@ class Stages:
         times = np.arange(self.starts[0], self.times[-1] + model.gesture_s, GRAIN_S)
         chances = np.zeros((len(SHAPES) + 1, len(times)))
         main, weak = (rises.onsets, weights[0], rises.gap), (self.starts[:, None], weights[1:], gap)
-        for onsets, own, width in (main, weak):
+        for onsets, mass, width in (main, weak):
             place = np.rint((onsets - times[0]) / GRAIN_S).astype(np.intp).clip(0, len(times) - 1)
             tally = np.zeros_like(chances)
-            np.add.at(tally, (rises.shape, place), own)
+            np.add.at(tally, (rises.shape, place), mass)
             chances += uniform_filter1d(tally, max(3, round(width / GRAIN_S) | 1)).clip(min=0)
         return times, chances / chances.sum()

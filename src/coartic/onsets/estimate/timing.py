@@ -45,12 +45,12 @@ def measure_timing(stages: Stages, curve: np.ndarray) -> Timing:
     df = min(design.residual_df, contrast.model.jitter_df)
     jitters = -df / 2 * (late @ late / (design.df - 1) / variances + np.log(variances))
 
-    own = (design.speaker == np.arange(design.speakers)[:, None]) * design.contrast
-    spread = np.linalg.norm(own, axis=1)
+    by_speaker = (design.speaker == np.arange(design.speakers)[:, None]) * design.contrast
+    spread = np.linalg.norm(by_speaker, axis=1)
     root = inverse_root(stages.allowances[0] / design.speakers)
     shifted = np.interp(times - SHIFTS_S[:, None], times, curve) @ (root @ whiten).T
     lengths = np.linalg.norm(shifted, axis=1) + 1e-12
-    match = (own / spread[:, None]) @ (root @ tokens).T @ shifted.T / lengths
+    match = (by_speaker / spread[:, None]) @ (root @ tokens).T @ shifted.T / lengths
     sizes = match[:, len(SHIFTS_S) // 2] * spread / design.speaker_weights
     sizes /= design.speaker_weights @ sizes or 1
     likelihood = softmax(match.clip(min=0) ** 2 / 2, axis=1)

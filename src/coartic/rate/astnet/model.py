@@ -41,19 +41,21 @@ def fit_astnet(
         for s in range(1, speakers + 1)
     }
     adapted = {
-        s: own for s, own in owned.items() if len(own) >= FEWEST_TO_ADAPT and scheme != "generic"
+        s: spoken
+        for s, spoken in owned.items()
+        if len(spoken) >= FEWEST_TO_ADAPT and scheme != "generic"
     }
     if scheme != "subject" or len(adapted) < speakers:
         adapted = {0: items} | adapted
     with _own_randomness():
-        for speaker, own in adapted.items():
+        for speaker, tuned in adapted.items():
             torch.manual_seed(seed)
             net = AstNet(examples[0].source.shape[1], settings).to(device())
             epochs, rate = settings.epochs, settings.learning_rate
             if speaker and scheme == "tuned":
                 load_weights(net, arrays, "0 ")
                 epochs, rate = settings.tuning_epochs, rate * TUNING_RATE_SHARE
-            best = train(net, own, epochs, rate, seed, store)
+            best = train(net, tuned, epochs, rate, seed, store)
             arrays |= {f"{speaker} {name}": value for name, value in best.items()}
     return arrays
 

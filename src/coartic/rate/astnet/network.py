@@ -127,8 +127,8 @@ class AstNet(nn.Module):
     def _follow(self, recalled: Tensor, *given: Tensor) -> tuple[Tensor, ...]:
         """Attend for a stretch of steps. Checkpointing needs memory and focus as flat tensors."""
         memory, focus, steps = Memory(*given[:3]), Focus((given[3], given[4]), *given[5:]), []
-        for own in recalled.unbind(1):
-            focus = self.attend(own, focus, memory)
+        for step_input in recalled.unbind(1):
+            focus = self.attend(step_input, focus, memory)
             steps.append((focus.state[0], focus.context, focus.weights))
         stacked = (torch.stack(part, 1) for part in zip(*steps, strict=True))
         return *stacked, *focus.state, *focus[1:]

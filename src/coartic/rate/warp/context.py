@@ -43,12 +43,12 @@ def inputs_of(arrays: Arrays, source: np.ndarray, every: int = 1) -> tuple[np.nd
 
 def regressors(arrays: Arrays, inputs: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
     """Those from movement, and then any from phone labels."""
-    own = OWN_FRAME_WEIGHT * inputs[:, -len(arrays["scale"]) :]
+    weighted_frames = OWN_FRAME_WEIGHT * inputs[:, -len(arrays["scale"]) :]
     parts = [
         inputs,
-        own,
+        weighted_frames,
         encode(inputs, arrays["first"], arrays["second"]),
-        np.ones_like(own[:, :1]),
+        np.ones_like(weighted_frames[:, :1]),
     ]
     return np.hstack(parts if labels is None else [*parts, labels])
 

@@ -38,11 +38,11 @@ def train_encoder(
     noises *= min(MOST_NOISE, NOISE_FRAMES / len(inputs))
     for step in range(1, steps + 1):
         batch = rng.choice(rows[step % len(rows)], BATCH)
-        x, own = inputs[batch], speaker[batch[0]]
+        x, who = inputs[batch], speaker[batch[0]]
         noise = noises[rng.integers(len(noises) - BATCH) :][:BATCH]
         middle = _layer(x + noise, first)
         top = np.hstack([_layer(middle, second), x])
-        head = heads[0] + heads[own]
+        head = heads[0] + heads[who]
         error = (top @ head - wanted[batch]) / BATCH
         top_error = error @ head[: HIDDEN[1]].T * (top[:, : HIDDEN[1]] > 0)
         middle_error = top_error @ second[:-1].T * (middle > 0)
@@ -52,7 +52,7 @@ def train_encoder(
             (0, ..., _gradient(x + noise, middle_error)),
             (1, ..., _gradient(middle, top_error)),
             (2, 0, head_gradient),
-            (2, own, head_gradient),
+            (2, who, head_gradient),
         ):
             mean, square = means[index][where], squares[index][where]
             mean += 0.1 * (gradient - mean)

@@ -62,7 +62,7 @@ def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generato
     )
     arrays |= _fit_head(PLAIN, arrays, lessons, [None] * len(lessons))
     labels = [phone_features(arrays["phones"], e.phones, len(e.source), every) for e in examples]
-    labelled = [index for index, own in enumerate(labels) if own is not None]
+    labelled = [index for index, phones in enumerate(labels) if phones is not None]
     if 2 * len(labelled) > len(lessons):
         arrays |= _fit_head(
             LABELLED, arrays, [lessons[i] for i in labelled], [labels[i] for i in labelled]
@@ -84,12 +84,12 @@ def _fit_head(
         np.empty((len(lessons), width)),
     )
     folds, speaker = np.array([(lesson.fold, lesson.example.speaker) for lesson in lessons]).T
-    for fold, own in np.ndindex(INNER_FOLDS, speakers):
-        if cell := np.flatnonzero((folds == fold) & (speaker == own + 1)).tolist():
+    for fold, index in np.ndindex(INNER_FOLDS, speakers):
+        if cell := np.flatnonzero((folds == fold) & (speaker == index + 1)).tolist():
             parts = [regressors(arrays, lessons[i].inputs, labels[i]) for i in cell]
             features, means[cell] = np.vstack(parts), [part.mean(axis=0) for part in parts]
-            grams[fold, own] = features.T @ features
-            crosses[fold, own] = features.T @ np.vstack([lessons[i].wanted for i in cell])
+            grams[fold, index] = features.T @ features
+            crosses[fold, index] = features.T @ np.vstack([lessons[i].wanted for i in cell])
     change, timing = fit_adapted(grams, crosses[..., :-1]), fit_adapted(grams, crosses[..., -1:])
     # How far held-out predictions of a sentence's tempo can be trusted.
     ratios, guesses = (
@@ -108,7 +108,7 @@ def _fit_head(
         f"{head} gain": np.ones((speakers + 1, outputs - 1)),
     }
     without = [
-        {**arrays, **fitted, f"{head} change": own.astype(np.float32)} for own in change.held_out
+        {**arrays, **fitted, f"{head} change": held.astype(np.float32)} for held in change.held_out
     ]
     return fitted | {f"{head} gain": _restoring_gain(without, lessons, speakers)}
 
@@ -134,6 +134,6 @@ def _log_ratios(examples: Sequence[Example]) -> np.ndarray:
 
 def _shrunk_means(values: np.ndarray, examples: Sequence[Example], speakers: int) -> np.ndarray:
     """The pooled mean, then each speaker's, drawn towards it."""
-    own = np.arange(speakers + 1)[:, None] == [example.speaker for example in examples]
-    counts = own.sum(axis=1).reshape(-1, *[1] * (values.ndim - 1))
-    return (own @ values + PRIOR_PAIRS * values.mean(axis=0)) / (counts + PRIOR_PAIRS)
+    is_speaker = np.arange(speakers + 1)[:, None] == [example.speaker for example in examples]
+    counts = is_speaker.sum(axis=1).reshape(-1, *[1] * (values.ndim - 1))
+    return (is_speaker @ values + PRIOR_PAIRS * values.mean(axis=0)) / (counts + PRIOR_PAIRS)

@@ -31,10 +31,10 @@ def phone_features(
         return None
     present, per_phone = np.zeros((2, frames, len(number)), np.float32)
     for start, end, label in known:
-        own = slice(max(0, round(start)), max(0, round(end)))
-        present[own, number[label]] = WEIGHT
+        span = slice(max(0, round(start)), max(0, round(end)))
+        present[span, number[label]] = WEIGHT
         # These sum to the same over any token, so a phone's new length need not follow its old.
-        per_phone[own, number[label]] = WEIGHT * USUAL_FRAMES / max(end - start, 2)
+        per_phone[span, number[label]] = WEIGHT * USUAL_FRAMES / max(end - start, 2)
     present, per_phone = gaussian_filter1d(np.stack([present, per_phone]), BLUR_FRAMES, axis=1)
     index = np.arange(0, frames, every)
     lagged = [present[(index - lag).clip(min=0)] for lag in LAGS]

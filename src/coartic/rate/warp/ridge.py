@@ -24,23 +24,28 @@ def fit_adapted(grams: np.ndarray, crosses: np.ndarray) -> Adapted:
     speakers = crosses.shape[1]
     rest_grams, rest_crosses = grams.sum(axis=0) - grams, crosses.sum(axis=0) - crosses
 
-    def fit(gram: np.ndarray, cross: np.ndarray, pooled: float, own: float | None) -> np.ndarray:
+    def fit(
+        gram: np.ndarray, cross: np.ndarray, pooled: float, by_speaker: float | None
+    ) -> np.ndarray:
         shared = _solve(gram.sum(axis=0), cross.sum(axis=0), pooled)
         weights = np.tile(shared, (speakers + 1, 1, 1))
-        for s in range(speakers if own else 0):
-            weights[s + 1] += _solve(gram[s], cross[s] - gram[s] @ shared, own or 0)
+        for s in range(speakers if by_speaker else 0):
+            weights[s + 1] += _solve(gram[s], cross[s] - gram[s] @ shared, by_speaker or 0)
         return weights
 
-    def trial(pooled: float, own: float | None) -> tuple[float, np.ndarray]:
+    def trial(pooled: float, by_speaker: float | None) -> tuple[float, np.ndarray]:
         weights = np.array(
-            [fit(*rest, pooled, own) for rest in zip(rest_grams, rest_crosses, strict=True)]
+            [fit(*rest, pooled, by_speaker) for rest in zip(rest_grams, rest_crosses, strict=True)]
         )
         return float(np.sum(weights[:, 1:] * (grams @ weights[:, 1:] - 2 * crosses))), weights
 
     pooled = min(PENALTIES, key=lambda penalty: trial(penalty, None)[0])
-    trials = {own: trial(pooled, own) for own in (None, *PENALTIES)}
-    own = min(trials, key=lambda penalty: trials[penalty][0])
-    return Adapted(fit(grams.sum(axis=0), crosses.sum(axis=0), pooled, own), trials[own][1])
+    trials = {penalty: trial(pooled, penalty) for penalty in (None, *PENALTIES)}
+    speaker_penalty = min(trials, key=lambda penalty: trials[penalty][0])
+    return Adapted(
+        fit(grams.sum(axis=0), crosses.sum(axis=0), pooled, speaker_penalty),
+        trials[speaker_penalty][1],
+    )
 
 
 def _solve(gram: np.ndarray, cross: np.ndarray, penalty: float) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Velocity-threshold onsets beside minimal-pair onsets."""

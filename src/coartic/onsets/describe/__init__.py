@@ -1,0 +1,1 @@
+"""Stage 5: tables, figures and words."""

@@ -1,0 +1,139 @@
+"""Curves of classifier performance over time: figures 1 and 2 of the onset paper."""
+
+import math
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from coartic.core.result import Result
+from coartic.errors import InputError, match_name
+from coartic.figure_style import BLUE, GREEN, GREY, RED, figure_style, new_axes
+from coartic.onsets.detect.detection import PAPER_THRESHOLD
+
+# As in the paper: consonant pairs blue, vowel pairs red.
+COLOURS = {"consonant": BLUE, "vowel": RED, "": GREEN}
+TIME_LABEL = "Time from the token's start (s)"
+MEASURES = {"accuracy": "Accuracy", "score": "Score (correlation)"}
+
+
+def panels(result: Result) -> dict[str, pd.DataFrame]:
+    """The analysed rows of `onsets` that are drawn together: each triplet, and each lone pair."""
+    rows = result.onsets.dropna(subset="threshold")
+    names = rows["triplet"].where(rows["triplet"] != "", rows["word_a"] + "-" + rows["word_b"])
+    return {str(name): group for name, group in rows.groupby(names, sort=False)}
+
+
+def of_pair(table: pd.DataFrame, word_a: str, word_b: str) -> pd.DataFrame:
+    return table[(table["word_a"] == word_a) & (table["word_b"] == word_b)]
+
+
+@figure_style()
+def plot_curves(
+    result: Result, triplet: str | None = None, *, measure: str = "accuracy", ax: Axes | None = None
+) -> Axes:
+    """Draw one triplet, or one pair by its name "a-b"; by default the first.
+
+    Args:
+        measure: "accuracy", with its standard error, or the "score" with its threshold.
+    """
+    if measure not in MEASURES:
+        raise InputError(f"The measure cannot be {measure!r}. Give accuracy or score.")
+    ax = ax or new_axes()
+    groups = panels(result)
+    name = next(iter(groups)) if triplet is None else match_name(triplet, groups, "triplet")
+    _draw(ax, result, groups[name], measure)
+    ax.set(xlabel=TIME_LABEL, ylabel=MEASURES[measure], title=name)
+    ax.legend()
+    return ax
+
+
+@figure_style()
+def triplet_figure(result: Result, name: str, rows: pd.DataFrame) -> Figure:
+    """Accuracy above, and below it the score that is tested."""
+    figure = Figure(figsize=(6.8, 4.6))
+    axes = figure.subplots(2, sharex=True)
+    widest = 0.0
+    for ax, (measure, label) in zip(axes, MEASURES.items(), strict=True):
+        _draw(ax, result, rows, measure)
+        ax.set_ylabel(label)
+        legend = ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
+        widest = max(widest, legend.get_window_extent().width / figure.dpi)
+    # In inches. Long words widen the figure, so that the legend is never cut off.
+    left, right = 0.75, 4.9
+    width = max(figure.get_figwidth(), right + widest + 0.25)
+    figure.set_figwidth(width)
+    figure.subplots_adjust(left / width, 0.1, right / width, 0.93, hspace=0.12)
+    axes[0].set_title(name)
+    axes[1].set_xlabel(TIME_LABEL)
+    return figure
+
+
+@figure_style()
+def overview_figure(result: Result, groups: dict[str, pd.DataFrame]) -> Figure:
+    """Every triplet's accuracy, side by side."""
+    columns = min(len(groups), 2 if len(groups) == 4 else 3)
+    rows = math.ceil(len(groups) / columns)
+    figure = Figure()
+    grid, widest = figure.add_gridspec(rows, columns, hspace=0.4, wspace=0.16), 0.0
+    for index, (name, group) in enumerate(groups.items()):
+        ax = figure.add_subplot(grid[divmod(index, columns)])
+        _draw(ax, result, group, "accuracy")
+        title = ax.set_title(name, pad=3)
+        handles, labels = ax.get_legend_handles_labels()
+        legend = ax.legend(
+            handles[: len(group)], labels[: len(group)], fontsize=7, handlelength=1,
+            loc="lower right", borderaxespad=0.1, labelspacing=0.1,
+        )  # fmt: skip
+        widest = max(widest, title.get_window_extent().width, legend.get_window_extent().width)
+    # In inches. Long words widen every panel.
+    width, height = max(3.0, 1.16 * widest / figure.dpi) * columns + 0.7, 1.9 * rows + 0.8
+    figure.set_size_inches(width, height)
+    figure.subplots_adjust(0.7 / width, 0.55 / height, 1 - 0.1 / width, 1 - 0.3 / height)
+    figure.supxlabel(TIME_LABEL, fontsize=10, y=0.08 / height)
+    figure.supylabel(MEASURES["accuracy"], fontsize=10, x=0.08 / width)
+    return figure
+
+
+def _draw(ax: Axes, result: Result, rows: pd.DataFrame, measure: str) -> None:
+    for row in rows.to_dict("records"):
+        curve = of_pair(result.curves, row["word_a"], row["word_b"])
+        colour, times, values = COLOURS[row["contrast"]], curve["time_s"], curve[measure]
+        kind = f" ({row['contrast']})" if row["contrast"] else ""
+        # A label that starts with an underscore would be left out of the legend.
+        label = " " * row["word_a"].startswith("_") + f"{row['word_a']}-{row['word_b']}{kind}"
+        ax.plot(times, values, color=colour, linewidth=1.4, label=label)
+        if measure == "accuracy":
+            error = curve["accuracy_se"]
+            ax.fill_between(times, values - error, values + error, color=colour, alpha=0.2, lw=0)
+        else:
+            ax.axhline(row["threshold"], color=colour, linestyle="--", linewidth=0.9)
+        if measure == "score" and not math.isnan(row["detected_s"]):
+            ax.axvline(row["detected_s"], color=colour, linestyle=":", linewidth=1.2)
+        if measure == "accuracy" and not math.isnan(row["onset_s"]):
+            height = 0.96 if row["contrast"] == "consonant" else 0.9
+            interval = [row["onset_low_s"], row["onset_high_s"]]
+            ax.plot(interval, [height, height], color=colour, linewidth=1.2)
+            ax.plot(row["onset_s"], height, "o", color=colour, markersize=3.5)
+    _draw_guides(ax, result, rows, measure)
+
+
+def _draw_guides(ax: Axes, result: Result, rows: pd.DataFrame, measure: str) -> None:
+    ax.axhline(0.5 if measure == "accuracy" else 0, color=GREY, linewidth=0.5)
+    if measure == "score":
+        ax.plot([], [], color=GREY, linestyle="--", linewidth=0.9, label="threshold")
+    elif result.settings["method"] == "lstm":
+        ax.axhline(PAPER_THRESHOLD, color=GREY, linestyle="--", linewidth=0.9, label="0.6 rule")
+    if measure == "accuracy" and rows["onset_s"].notna().any():
+        ax.plot(
+            [], [], "o-", color=GREY, markersize=3.5, linewidth=1.2, label="onset, 95% interval"
+        )
+    if measure == "score" and rows["detected_s"].notna().any():
+        ax.plot([], [], color=GREY, linestyle=":", linewidth=1.2, label="detected")
+    start, end = rows["landmark_s"].mean(), rows["landmark_end_s"].mean()
+    if end > start:
+        ax.axvspan(start, end, color="0.9", zorder=0, linewidth=0, label="consonant")
+    elif not math.isnan(start):
+        ax.axvline(start, color="0.85", zorder=0, linewidth=3, label="landmark")
+    ax.set_xlim(0, rows["last_s"].max())
+    ax.set_ylim(min(ax.get_ylim()[0], 0.3 if measure == "accuracy" else -0.3), 1.03)

@@ -1,0 +1,1 @@
+"""Stage 4: lags, verdicts, and the checks that they rest on."""

@@ -1,0 +1,1 @@
+"""Stage 1: from a corpus to pairs of words whose tokens are aligned."""

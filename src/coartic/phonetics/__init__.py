@@ -1,0 +1,1 @@
+"""What phones and sensors are called."""

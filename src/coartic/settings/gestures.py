@@ -1,0 +1,54 @@
+"""The choices that a gesture analysis makes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from coartic.errors import InputError
+from coartic.settings.options import NAMED_TEXTS, NAMES, NUMBER, TEXT, option
+from coartic.settings.shared import Dropouts, Seeded
+
+
+@dataclass(frozen=True, eq=False)
+class GestureSettings(Seeded, Dropouts):
+    channels: Sequence[str] = option(
+        (),
+        NAMES,
+        "Channels, or sensors for tangential speed, with a direction if it is not up.",
+        metavar="TTz,TB:down",
+    )
+    _: KW_ONLY
+    segments: Mapping[str, str] = option(
+        {},
+        NAMED_TEXTS,
+        "Each segment's articulator. These give C-V lags and c-centers.",
+        flag="segment",
+        metavar="t=TTz:up",
+    )
+    label: str | None = option(
+        None, TEXT, "Search channels there, not in the whole token.", metavar="TIER:LABEL"
+    )
+    phone_tier: str | None = option(None, TEXT, "The tier of segments.  [default: phones]")
+    vowels: Sequence[str] = option((), NAMES, "The vowels, if not ARPAbet or IPA.", metavar="A,B")
+    anchor: str = option("coda", TEXT, "What intervals run to.", choices=("coda", "vowel"))
+    threshold: float = option(0.2, NUMBER, "The share of speed that marks onsets and offsets.")
+    threshold_of: str = option(
+        "range",
+        TEXT,
+        "range counts from the speed minimum, as MVIEW does.",
+        choices=("range", "peak"),
+    )
+    lowpass: float = option(20.0, NUMBER, "A zero-phase filter, in Hz.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("threshold", 0 < self.threshold < 1, "a share, such as 0.2 for 20%")
+        if not self.channels and not self.segments:
+            raise InputError(
+                "There is nothing to look for. Give --channels, or [segments] in a study file."
+            )
+        if self.label and not self.channels:
+            raise InputError("label is for channels. Give --channels, or leave it out.")
+        if (self.phone_tier or self.vowels) and not self.segments:
+            raise InputError(
+                "phone_tier and vowels are for segments. Give those, or leave them out."
+            )

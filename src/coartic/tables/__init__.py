@@ -1,0 +1,1 @@
+"""Tables that analyses make, and that are read or written again as files."""

@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from coartic.execution.seeds import random_stream
+
 # With fewer relabellings than this, p-values come in steps that are too coarse.
 FEWEST_RELABELLINGS = 250
 MOST_FOLDS = 10
@@ -136,11 +138,16 @@ class Design:
 
 
 def blocks_by_turn(is_b: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """Blocks for a study without repetitions: a cell's first token of each side, its second, ..."""
+    """Blocks for a study without repetitions, each with tokens of both sides of a cell.
+
+    They are dealt at random. In the order of their names, one side could run ahead of the other,
+    which shuffles within blocks would never do, and false onsets would follow.
+    """
     turn = np.zeros(len(is_b), dtype=np.intp)
+    order = random_stream(0, "blocks").permutation(len(is_b))
     used = 0
     for number in range(cell.max() + 1):
-        sides = [np.flatnonzero((cell == number) & (is_b == side)) for side in (False, True)]
+        sides = [order[((cell == number) & (is_b == side))[order]] for side in (False, True)]
         turns = min(map(len, sides))
         for members in sides:
             # The commoner side is dealt evenly, so that every block has both.

@@ -13,6 +13,7 @@ from studies import AB, planted_pair, track_table, write_audio_study, write_reco
 
 import coartic
 from coartic import InputError, Interval, Tier, describe_corpus, read_corpus, read_utterances
+from coartic.spelling import tidy
 
 FOLDERS = st.sampled_from(["", "s1", "s2", "s1/wav", "Ema", "tg", "s1/day2"])
 NAMES = st.sampled_from(["a", "A", "e\u0301", "b c"])
@@ -40,6 +41,10 @@ def test_every_file_is_used_or_listed(files):
         told = " ".join([*map(str, corpus.excluded), *map(str, corpus.unused)])
         used = {*corpus.files(corpus.tokens)}
         used |= {token.transcript.args[0] for token in corpus.tokens if token.transcript}
+        refused = {
+            row.token.rpartition("/")[2] for row in corpus.excluded if "two audio" in row.reason
+        }
+        used |= {path for path in root.rglob("*.*") if tidy(path.stem) in refused}
         assert [
             p for p in root.rglob("*.*") if p not in used and str(p.relative_to(root)) not in told
         ] == []

@@ -18,7 +18,7 @@ LIFTER = 22
 FULL_SCALE = 32_768.0
 ENERGY_FLOOR = np.float32(np.finfo(float).eps)
 # Frames whose samples stay in the processor's cache.
-FRAMES_A_BLOCK = 128
+FRAMES_A_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -94,12 +94,16 @@ def _mel_energies(samples: np.ndarray, starts: np.ndarray, analyser: _Analyser) 
     raw = np.asarray(samples[first : starts[-1] + width], np.float32)
     span = raw.copy()
     span[1:] -= np.float32(analyser.pre_emphasis) * raw[:-1]
-    frames = sliding_window_view(span, width)[starts - first]
-    frames *= analyser.window
+    # Windowed straight into a padded block, which the transform would otherwise copy.
+    windows, hops = sliding_window_view(span, width), np.diff(starts)
+    is_even = len(hops) and hops.min() == hops.max()
+    chosen = windows[starts[0] - first :: hops[0]] if is_even else windows[starts - first]
+    frames = np.zeros((len(starts), max(width, analyser.fft_size)), np.float32)
+    np.multiply(chosen, analyser.window, out=frames[:, :width])
     if analyser.transform is None:
-        parts = fft.rfft(frames, analyser.fft_size).view(np.float32)
+        parts = fft.rfft(frames).view(np.float32)
     else:
-        parts = frames @ analyser.transform
+        parts = frames[:, :width] @ analyser.transform
     return np.square(parts, out=parts) @ analyser.filters
 
 

@@ -9,7 +9,6 @@ class Model(NamedTuple):
     same_shape: float = 0.9
     misfit: float = 0.06
     jitter_df: float = 20
-    visible: float = 0.01
     weak_chance: float = 0.85
     weak_size: float = 0.9
     weak_lead_s: float = 0.24

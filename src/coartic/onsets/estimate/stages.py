@@ -144,8 +144,7 @@ class Stages:
         lead = 4 * (rises.onsets - self.starts[:, None]).clip(min=0) / model.weak_lead_s
         staged = model.weak_chance * lead**3 * np.exp(-lead) / 6 * 4 * gap / model.weak_lead_s
         prior = np.vstack([np.full(RESAMPLED, 1 - model.weak_chance), staged])
-        # Whichever stage comes first has begun to show by the time that the evidence is sure.
-        prior[0] *= np.abs(rises.curves[self.times <= self.window.sure][-1]) > model.visible
+        # A weak stage has begun by the time that the evidence is sure.
         prior[1:][self.starts > self.window.sure] = 0
         with np.errstate(divide="ignore"):
             log_prior = rises.log_prior + np.log(prior)

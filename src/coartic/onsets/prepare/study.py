@@ -78,7 +78,8 @@ def prepare_study(corpus: Corpus, settings: OnsetSettings, workers: Workers) -> 
     excluded += unread + [Exclusion.of(p.token, reason) for p, reason in short.items()]
     productions = [production for production in productions if production not in short]
     groups = channel_groups(settings.groups, productions[0].frames.channels) if productions else {}
-    settings = replace(settings, strata=strata, groups=groups, harmless=harmless)
+    # The settings travel to workers, and the caller's function must not.
+    settings = replace(settings, strata=strata, groups=groups, harmless=harmless, progress=None)
     pairs, failed = {}, {}
     for sides in dict.fromkeys(comparison.sides for comparison in comparisons):
         try:

@@ -1,6 +1,6 @@
 """What each part of the onset model buys: the same studies, with that part taken out.
 
-python benchmarks/ablation.py DATA
+python benchmarks/ablation.py DATA [PART ...]
 """
 
 import sys
@@ -12,7 +12,7 @@ from unittest.mock import patch
 import known_onsets as known
 import numpy as np
 import real_onsets
-from calibration import in_parallel, print_table, synthesised
+from calibration import in_parallel, print_table
 
 from coartic.onsets.estimate.contrast import Contrast, split
 from coartic.onsets.estimate.model import MODEL
@@ -21,8 +21,8 @@ from coartic.onsets.estimate.timing import measure_timing
 from coartic.onsets.infer.stability import Stability
 from coartic.onsets.prepare.carrier import Carrier, Shift
 
-STUDIES, SPEECH_STUDIES = 30, 4
-REAL, SPEECH = "Real speech", "Synthesised speech"
+STUDIES = 30
+REAL, ABRUPT = "Real speech", "A step in GRID audio"
 
 
 def constants(**changed):
@@ -45,9 +45,8 @@ PARTS = {
         REAL,
     ),
     "Misfit": (constants(misfit=0), "VocalTractLab"),
-    "Spreading once sure": (constants(sure_evidence=np.inf), SPEECH),
-    "Visible when sure": (constants(visible=-1), SPEECH),
-    "Analysis window": ({"per_pair.Smoothing": lambda _: Smoothing()}, SPEECH),
+    "Spreading once sure": (constants(sure_evidence=np.inf), "VocalTractLab"),
+    "Analysis window": ({"per_pair.Smoothing": lambda _: Smoothing()}, ABRUPT),
     "Jitter": ({"estimate.fit.measure_timing": without_jitter}, "Planted, with jitter"),
     "Lining speakers up": (
         {"estimate.fit.align_speakers": lambda own, each: (own, np.zeros(len(each)))},
@@ -80,17 +79,16 @@ def judge(data, part, condition):
         tasks = [(part, real_onsets.replicate, table, seed, False) for seed, table in tables]
         cells = real_onsets.summarise(in_parallel(patched, tasks))
         return "{Sets disagree} disagree, score {Interval score (ms)}".format_map(cells)
-    if condition == SPEECH:
-        tasks = [(synthesised, n, 0.04 * (n % 2), "small") for n in range(SPEECH_STUDIES)]
-    else:
-        tasks = [(known.analyse, known.conditions(data)[condition], n) for n in range(STUDIES)]
+    builders = known.conditions(data) | {ABRUPT: partial(known.resonance, data, shape="step")}
+    tasks = [(known.analyse, builders[condition], n) for n in range(STUDIES)]
     cells = known.summarise(in_parallel(patched, [(part, *task) for task in tasks]))
     return "{Error (ms)} / {Width (ms)} / {Covered} / {Right} / {Wrong}".format_map(cells)
 
 
-def rows(data):
+def rows(data, parts):
     whole = {}
-    for part, (_, condition) in PARTS.items():
+    for part in parts:
+        condition = PARTS[part][1]
         if condition not in whole:
             whole[condition] = judge(data, None, condition)
         without = judge(data, part, condition)
@@ -98,4 +96,4 @@ def rows(data):
 
 
 if __name__ == "__main__":
-    print_table(rows(Path(sys.argv[1])))
+    print_table(rows(Path(sys.argv[1]), sys.argv[2:] or PARTS))

@@ -50,9 +50,9 @@ def known_onsets(data):
         )
 
 
-def synthesised(seed, lag, size="paper"):
+def synthesised(seed, lag):
     with tempfile.TemporaryDirectory() as name:
-        folder = coartic.simulate_onsets(Path(name), size=size, lag=lag, seed=seed, jobs=1)
+        folder = coartic.simulate_onsets(Path(name), size="paper", lag=lag, seed=seed, jobs=1)
         corpus = coartic.read_corpus(folder / "tokens.csv")
         contrasts = coartic.read_contrasts(folder / "contrasts.csv")
         result = coartic.find_onsets(

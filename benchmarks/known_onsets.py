@@ -30,7 +30,7 @@ def planted(rng, is_lagged, shape="critically damped", strength=9.0, vowel=None,
     return Study(planted_corpus(words, rng, duration=0.34, **study), truth, {"groups": {"x": "x1"}})
 
 
-def resonance(data, rng, is_lagged):
+def resonance(data, rng, is_lagged, shape="critically damped"):
     """Real tokens dealt at random to three words, two of which grow a resonance of 8 or 24 dB."""
     corpus, tokens = coartic.read_corpus(data / "grid/tokens.csv"), []
     truth = rng.uniform(0.1, 0.14) + np.array([0.04 * is_lagged, 0])
@@ -40,7 +40,7 @@ def resonance(data, rng, is_lagged):
         samples = audio.values[:, 0]
         if word != "b":
             decibels, hertz, start = (8, 2500, truth[0]) if word == "a" else (24, 1000, truth[1])
-            share = Effect(start).share(audio.times - audio.start)
+            share = Effect(start, shape=shape).share(audio.times - audio.start)
             band = lfilter(*iirpeak(hertz, hertz / 300, audio.rate), samples)
             samples = samples + (10 ** (decibels * share / 20) - 1) * band
         signal = coartic.LoadedSignal(replace(audio, values=samples[:, None]), is_audio=True)

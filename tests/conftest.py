@@ -31,3 +31,9 @@ def coartic_command(monkeypatch, capsys):
         return (1, printed + code) if isinstance(code, str) else (code or 0, printed)
 
     return run
+
+
+@pytest.fixture
+def no_halves(monkeypatch):
+    """Refitting halves of the tokens takes a third of the time, and test_evidence.py covers it."""
+    monkeypatch.setattr("coartic.onsets.infer.stability.SPLITS", 0)

@@ -30,6 +30,8 @@ from coartic import (
 )
 from coartic.simulate.planted import Effect, planted_corpus
 
+pytestmark = pytest.mark.usefixtures("no_halves")
+
 TIMES = np.arange(64) / 200
 
 

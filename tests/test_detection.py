@@ -16,6 +16,8 @@ from coartic.onsets.prepare.design import Design
 from coartic.onsets.prepare.study import prepare_study
 from coartic.settings.onsets import OnsetSettings
 
+pytestmark = pytest.mark.usefixtures("no_halves")
+
 AB = Pair("a", "b")
 
 

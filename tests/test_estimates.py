@@ -11,6 +11,8 @@ from coartic import LoadedSignal, Pair, find_onsets, methods_paragraph
 from coartic.onsets.estimate.model import MODEL
 from coartic.simulate.planted import Effect, planted_corpus
 
+pytestmark = pytest.mark.usefixtures("no_halves")
+
 
 @pytest.mark.parametrize("shape", ["critically damped", "linear", "minimum jerk"])
 def test_a_weak_contrast_is_detected_later_but_not_placed_later(shape):

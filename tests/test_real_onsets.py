@@ -2,8 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from coartic import Corpus, Pair, Triplet, find_onsets, read_corpus
+
+pytestmark = pytest.mark.usefixtures("no_halves")
 
 
 def test_mandarin_detections_are_near_the_authors(real_data):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
-from coartic.spelling import fold, matching, tidy
+from coartic.spelling import fold, matching, some_of, tidy
 
 MOST_CHOICES_LISTED = 30
 
@@ -24,9 +24,7 @@ def offer_choices(wanted: str, choices: Iterable[str], plural: str) -> str:
     folded = {fold(name): name for name in names}
     nearest = get_close_matches(fold(wanted), folded, n=1, cutoff=0.5)
     hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
-    listed = ", ".join(names[:MOST_CHOICES_LISTED]) or "(none)"
-    if len(names) > MOST_CHOICES_LISTED:
-        listed += f" and {len(names) - MOST_CHOICES_LISTED} more"
+    listed = some_of(names, MOST_CHOICES_LISTED) or "(none)"
     return f"{hint}The {plural} are: {listed}."
 
 

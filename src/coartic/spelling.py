@@ -26,9 +26,5 @@ def first_spellings(names: Iterable[str]) -> dict[str, str]:
     return {name: firsts.setdefault(fold(name), tidy(name)) for name in dict.fromkeys(names)}
 
 
-def as_names(names: str | Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
-
-
 def some_of(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)

@@ -1,7 +1,7 @@
 """One production of a word."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -152,3 +152,8 @@ class Token:
     def labels(self) -> dict[str, str]:
         """Every text column that can group tokens."""
         return {**self.metadata, "speaker": self.speaker, "repetition": self.repetition}
+
+
+def describe_starts(tokens: Iterable[Token]) -> str:
+    is_given = any(token.start is not None for token in tokens)
+    return "their listed start times" if is_given else "their first frame"

@@ -108,3 +108,10 @@ def side_by_side(tracks: Sequence[Track], start: float, rate: float) -> Track:
         look_ahead=max(track.look_ahead for track in tracks),
         unit=tracks[0].unit if len({track.unit for track in tracks}) == 1 else "",
     )
+
+
+def on_one_clock(tracks: Sequence[Track]) -> Track:
+    """Side by side at the slowest rate, from when they have all begun."""
+    if len(tracks) == 1:
+        return tracks[0]
+    return side_by_side(tracks, max(t.start for t in tracks), min(t.rate for t in tracks))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coartic.core.token import Token, describe_stray_landmark
-from coartic.core.track import Track, side_by_side
+from coartic.core.track import Track, on_one_clock
 from coartic.errors import InputError
 from coartic.features.damage import damaged_times, describe_damage
 from coartic.features.dropouts import describe_dropout
@@ -38,13 +38,9 @@ class Measured(NamedTuple):
             tracks.append(Track(arrays[at], rate, tuple(channels), start, look_ahead, unit))
         return cls(tracks, began, int(filled))
 
-    def on_one_clock(self) -> Track:
-        first, rate = max(t.start for t in self.tracks), min(t.rate for t in self.tracks)
-        return side_by_side(self.tracks, first, rate) if len(self.tracks) > 1 else self.tracks[0]
-
     def joined(self) -> Track:
         """On one clock. Raises InputError if a gap remains."""
-        track = self.on_one_clock()
+        track = on_one_clock(self.tracks)
         if problem := describe_dropout(track):
             raise InputError(problem)
         return track

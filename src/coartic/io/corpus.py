@@ -150,7 +150,7 @@ def _finished(corpus: Corpus, folder: Path) -> Corpus:
         tokens = tuple(replace(token, speaker=names[token.speaker]) for token in corpus.tokens)
         corpus = replace(corpus, tokens=tokens)
     record = folder / SIMULATION_RECORD
-    return replace(corpus, sources=(*corpus.sources, record)) if record.is_file() else corpus
+    return corpus.with_sources([record]) if record.is_file() else corpus
 
 
 def _layout(given: dict[str, Any]) -> Layout:

@@ -69,19 +69,17 @@ def pair_by_name(
 ) -> dict[Wanted, Offered]:
     """Those that are each other's one nearest. Nothing is taken from another of `rivals`."""
     others, pairs = set(map(fold, rivals)), {}
-    by_name: dict[str, tuple[list[Wanted], list[Offered]]] = {}
+    by_name: dict[str, tuple[dict[Wanted, Key], dict[Offered, Key]]] = {}
     for item, key in offered.items():
-        by_name.setdefault(fold(key[-1]), ([], []))[1].append(item)
+        by_name.setdefault(fold(key[-1]), ({}, {}))[1][item] = key
     for seeker, key in wanted.items():
-        by_name.get(fold(key[-1]), ([], []))[0].append(seeker)
-    for owns, items in by_name.values():
-        for seeker in owns:
-            best = nearest(wanted[seeker], {item: offered[item] for item in items})
-            if len(best) == 1 and nearest(offered[best[0]], {o: wanted[o] for o in owns}) == [
-                seeker
-            ]:
+        by_name.get(fold(key[-1]), ({}, {}))[0][seeker] = key
+    for seekers, items in by_name.values():
+        for seeker, key in seekers.items():
+            best = nearest(key, items)
+            if len(best) == 1 and nearest(offered[best[0]], seekers) == [seeker]:
                 theirs = set(map(fold, offered[best[0]][:-1])) & others
-                if theirs <= set(map(fold, wanted[seeker])):
+                if theirs <= set(map(fold, key)):
                     pairs[seeker] = best[0]
     return pairs
 

@@ -96,8 +96,9 @@ def find_recordings(folder: Path, layout: Layout) -> Found:
     labels = list(walk(apart, unused)) if apart else files
     stray = add_labels(recordings, labels, apart or folder, speakers)
     for path in files:
-        recording = found.get(without_kinds(_place(path, folder), speakers))
-        if recording and kinds[path] == "transcripts":
+        if kinds[path] == "transcripts" and (
+            recording := found.get(without_kinds(_place(path, folder), speakers))
+        ):
             recording.transcripts.append(path)
     taken = {
         path
@@ -107,8 +108,8 @@ def find_recordings(folder: Path, layout: Layout) -> Found:
     taken |= {
         path
         for recording in recordings
-        if recording.annotation
-        for path in recording.annotation.paths
+        if (annotation := recording.annotation)
+        for path in annotation.paths
     }
     for path in dict.fromkeys([*files, *labels]):
         if path not in taken and str(path) not in stray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from coartic.core.corpus import Corpus, Exclusion
-from coartic.core.token import Token
+from coartic.core.token import Token, describe_starts
 from coartic.errors import InputError, offer_choices
 from coartic.settings.layout import Layout
 from coartic.spelling import fold
@@ -42,10 +42,7 @@ def choose_and_cut(corpus: Corpus, layout: Layout) -> Corpus:
             cut.append(_cut(token, layout))
         except InputError as error:
             excluded.append(Exclusion.of(token, str(error)))
-    is_given = any(token.start is not None for token in tokens)
-    starts = moved_by(
-        layout.offset, "their listed start times" if is_given else "their first frame"
-    )
+    starts = moved_by(layout.offset, describe_starts(tokens))
     lasting = f", and last {layout.duration:g} s" if layout.duration else ""
     notes = [*corpus.notes, f"Tokens start at {starts}{lasting}."]
     return replace(corpus, tokens=tuple(cut), excluded=tuple(excluded), starts=starts, notes=notes)

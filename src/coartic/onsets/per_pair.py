@@ -102,9 +102,10 @@ def _examine_groups(
     alpha: float,
 ) -> dict[str, GroupOnset]:
     """One threshold for all the groups, so that looking at many costs no extra false onsets."""
-    groups = {}
+    if not parts:
+        return {}
+    groups, peaks = {}, np.max([detection.chance_peaks for detection in alone], axis=0)
     for (name, part), unshared in zip(parts.items(), alone, strict=True):
-        peaks = np.max([detection.chance_peaks for detection in alone], axis=0)
         shared = detect_by_permutation(unshared.curves, peaks, alpha, part.design.smallest_p)
         detection = replace(shared, start_p=unshared.start_p)
         fit = place(part, detection, smoothing, carrier.has_offset)

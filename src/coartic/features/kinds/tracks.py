@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from coartic.core.token import Token
-from coartic.core.track import Track, side_by_side
+from coartic.core.track import Track, on_one_clock
 from coartic.errors import InputError
 from coartic.features.derived import derivable, derive
 from coartic.features.dropouts import describe_dropout, fill_dropouts, mark_unused_sensors
@@ -66,10 +66,7 @@ def read_tracks(token: Token, longest: float) -> Track:
         tracks = _named_apart(tracks, [signal.path or Path() for signal in signals])
     if not (tracks := [track for track in tracks if track.channels]):
         raise InputError("It has no track, or none of the sensors that were named.")
-    if len(tracks) > 1:
-        first, rate = max(t.start for t in tracks), min(t.rate for t in tracks)
-        return side_by_side(tracks, first, rate)
-    return tracks[0]
+    return on_one_clock(tracks)
 
 
 def _named_apart(tracks: list[Track], paths: list[Path]) -> list[Track]:

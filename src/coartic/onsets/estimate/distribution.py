@@ -106,10 +106,8 @@ def mean_over_triplets(estimates: Sequence[Estimate]) -> tuple[float, float, flo
     """
     if (count := len(estimates)) == 1:
         return estimates[0][:3]
-    low, high = (
-        min(estimate.times[0] for estimate in estimates),
-        max(estimate.times[-1] for estimate in estimates),
-    )
+    low = min(estimate.times[0] for estimate in estimates)
+    high = max(estimate.times[-1] for estimate in estimates)
     times = np.arange(low - WIDEST_S, high + WIDEST_S, GRAIN_S)
     chances = [np.interp(times, estimate.times, estimate.chances, 0, 0) for estimate in estimates]
     blurs = np.exp(-2 * (np.pi * np.outer(SCATTERS_S, np.fft.rfftfreq(len(times), GRAIN_S))) ** 2)

@@ -13,7 +13,7 @@ from coartic.features.planning import plan, require_use
 from coartic.features.reading import describe_reading
 from coartic.features.recipe import Recipe
 from coartic.onsets.prepare.frames import Production, in_order, load_productions
-from coartic.onsets.prepare.pair import find_copies, find_short_tokens
+from coartic.onsets.prepare.pair import find_unfit
 from coartic.settings.binding import record_of, takes
 from coartic.settings.shared import MeasureSettings
 
@@ -30,7 +30,7 @@ def measure_tracks(corpus: Corpus, settings: MeasureSettings) -> Result:
     productions, unread = load_productions(
         tokens, recipe, Workers(settings.jobs, settings.progress)
     )
-    faults = find_short_tokens(productions) | find_copies(productions)
+    faults = find_unfit(productions)
     excluded = [
         *corpus.excluded,
         *unread,

@@ -8,7 +8,7 @@ import numpy as np
 
 from coartic.core.corpus import Exclusion
 from coartic.core.token import Token
-from coartic.core.track import FRAME_TOLERANCE, Track, side_by_side
+from coartic.core.track import FRAME_TOLERANCE, Track, on_one_clock, side_by_side
 from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Keeping, for_each_token
@@ -81,7 +81,7 @@ def _narrowed(measured: Measured, recipe: Recipe) -> Measured:
     """Axes that are fixed in advance can know nothing of the words, or of later frames."""
     if not recipe.is_wide:
         return measured
-    track = measured.on_one_clock()
+    track = on_one_clock(measured.tracks)
     values = track.values @ _random_axes(len(track.channels))
     return measured._replace(tracks=[replace(track, values=values, channels=AXES)])
 

@@ -78,7 +78,12 @@ class PairData:
         return given - [production.origin for production in self.productions]
 
 
-def find_short_tokens(productions: Sequence[Production]) -> dict[Production, str]:
+def find_unfit(productions: Sequence[Production]) -> dict[Production, str]:
+    """Tokens that were read but cannot be compared, each with its reason."""
+    return _short_tokens(productions) | _copies(productions)
+
+
+def _short_tokens(productions: Sequence[Production]) -> dict[Production, str]:
     """Tokens so much shorter than the rest of their word that they would cut the study short."""
     by_word: dict[str, list[Production]] = {}
     for production in productions:
@@ -102,7 +107,7 @@ def find_short_tokens(productions: Sequence[Production]) -> dict[Production, str
     return short
 
 
-def find_copies(productions: Sequence[Production]) -> dict[Production, str]:
+def _copies(productions: Sequence[Production]) -> dict[Production, str]:
     """A copy on both sides of a cross-validation split would be recognised, not classified."""
     alike: dict[str, list[Production]] = {}
     for production in sorted(productions, key=lambda candidate: len(candidate.token.name)):

@@ -10,7 +10,7 @@ from coartic.features.dropouts import describe_dropout
 from coartic.features.planning import plan
 from coartic.features.recipe import Recipe
 from coartic.onsets.prepare.frames import load_productions
-from coartic.onsets.prepare.pair import FEWEST_TOKENS, find_copies, find_short_tokens
+from coartic.onsets.prepare.pair import FEWEST_TOKENS, find_unfit
 from coartic.settings.binding import takes
 from coartic.settings.shared import CheckSettings
 from coartic.spelling import fold
@@ -33,9 +33,8 @@ def check_corpus(corpus: Corpus, settings: CheckSettings) -> Audit:
     productions, unread = load_productions(
         corpus.tokens, recipe, Workers(settings.jobs, settings.progress)
     )
-    short = find_short_tokens(productions) if are_targets else {}
-    short |= find_copies(productions) if are_targets else {}
-    faults = {p: short.get(p) or describe_dropout(p.frames) for p in productions}
+    unfit = find_unfit(productions) if are_targets else {}
+    faults = {p: unfit.get(p) or describe_dropout(p.frames) for p in productions}
     problems = [*corpus.excluded, *unread]
     problems += [Exclusion.of(p.token, fault) for p, fault in faults.items() if fault]
     usable = [(p.token.word, p.token.speaker) for p, fault in faults.items() if not fault]

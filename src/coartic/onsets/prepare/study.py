@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from coartic.core.corpus import Corpus, Exclusion, quote_exclusions
-from coartic.core.token import Token
+from coartic.core.token import Token, describe_starts
 from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
 from coartic.features.planning import plan, require_use
@@ -17,8 +17,7 @@ from coartic.onsets.prepare.pair import (
     FEWEST_BLOCKS,
     PairData,
     assemble_pair,
-    find_copies,
-    find_short_tokens,
+    find_unfit,
 )
 from coartic.settings.onsets import OnsetSettings
 from coartic.settings.options import listed
@@ -40,9 +39,8 @@ class Study:
     def describe(self, starts: str) -> dict[str, Any]:
         """The facts that a methods section states."""
         tokens = {token for pair in self.pairs.values() for token in pair.tokens}
-        is_given = any(token.start is not None for token in tokens)
         return {
-            "start": starts or ("their listed start times" if is_given else "their first frame"),
+            "start": starts or describe_starts(tokens),
             "tokens": len(tokens),
             "speakers": len({token.speaker for token in tokens}),
             "has_repetitions": len({token.repetition for token in tokens}) >= FEWEST_BLOCKS,
@@ -74,9 +72,9 @@ def prepare_study(corpus: Corpus, settings: OnsetSettings, workers: Workers) -> 
     if tokens:
         require_use(wish, recipe)
     productions, unread = load_productions(tokens, recipe, workers)
-    short = find_short_tokens(productions) | find_copies(productions)
-    excluded += unread + [Exclusion.of(p.token, reason) for p, reason in short.items()]
-    productions = [production for production in productions if production not in short]
+    unfit = find_unfit(productions)
+    excluded += unread + [Exclusion.of(p.token, reason) for p, reason in unfit.items()]
+    productions = [production for production in productions if production not in unfit]
     groups = channel_groups(settings.groups, productions[0].frames.channels) if productions else {}
     # The settings travel to workers, and the caller's function must not.
     settings = replace(settings, strata=strata, groups=groups, harmless=harmless, progress=None)

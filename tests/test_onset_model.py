@@ -1,5 +1,7 @@
 """The parts of the onset model, against direct calculations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -65,6 +67,17 @@ def test_a_sample_of_the_rises_gives_what_many_more_do(monkeypatch, strength):
         monkeypatch.setattr(stages, name, value)
     full = Estimate.of(*fit_onset(contrast, Smoothing(), False, range(6)).posterior)
     np.testing.assert_allclose(quick[:3], full[:3], atol=0.001 + (full.high - full.low) / 12)
+
+
+@pytest.mark.parametrize("rate", [200, 250, 80, 60, 40])
+def test_moving_the_clock_moves_the_onset_and_nothing_else(rate):
+    contrast = contrast_of(planted_pair(strength=6, speakers=4))
+    found = []
+    for zero in (0, 3e-12, 0.1, 0.3, 0.7, 1.1):
+        moved = replace(contrast, frame_times=zero + np.arange(len(contrast.frame_times)) / rate)
+        onset = Estimate.of(*fit_onset(moved, Smoothing(), False, range(4)).posterior)
+        found.append(np.subtract(onset[:3], zero))
+    assert np.ptp(found, axis=0).max() < 1e-5
 
 
 def test_speakers_alone_give_a_t_interval():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coartic import Corpus, Pair, Triplet, find_onsets, read_corpus
+from coartic import Corpus, Pair, Triplet, find_onsets, measure_tracks, read_corpus
 
 pytestmark = pytest.mark.usefixtures("no_halves")
 
@@ -54,3 +54,12 @@ def test_halves_of_a_real_contrast_agree(real_data):
     )
     overlap = (first.onset_low_s < second.onset_high_s) & (second.onset_low_s < first.onset_high_s)
     assert overlap.sum() >= 5
+
+
+def test_measured_recordings_give_the_onsets_of_their_audio(real_data):
+    corpus = read_corpus(real_data / "dsp-words" / "tokens.csv", words=["yuyin", "yuyan"])
+    direct, again = (
+        find_onsets(source, Pair("yuyin", "yuyan"), groups={"level": "c0"}, permutations=99).onsets
+        for source in (corpus, Corpus.from_frame(measure_tracks(corpus).tracks))
+    )
+    pd.testing.assert_frame_equal(direct, again, atol=1e-5)

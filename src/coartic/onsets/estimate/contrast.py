@@ -36,7 +36,7 @@ class Contrast:
 
     @property
     def frame_step(self) -> float:
-        return float(self.frame_times[1] - self.frame_times[0])
+        return round(float(self.frame_times[1] - self.frame_times[0]), 7)
 
     @property
     def merged(self) -> int:

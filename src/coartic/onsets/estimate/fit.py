@@ -42,7 +42,7 @@ def fit_onset(
 ) -> Fit:
     """`units` names the speakers or, if there is only one, the tokens."""
     design, moved = contrast.design, np.zeros(contrast.design.speakers)
-    rises = tabulate(smoothing, contrast.merged, round(contrast.frame_step, 6), contrast.model)
+    rises = tabulate(smoothing, contrast.merged, contrast.frame_step, contrast.model)
     for turn in range(ALIGNMENTS + 1):
         stages = Stages(Window.of(contrast), has_offset, slice(None))
         curve, anchors = stages.rough_rise(rises)

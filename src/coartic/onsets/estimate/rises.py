@@ -17,6 +17,8 @@ SHAPES = ((1, 1), (2, 2), (3, 3), (5, 5), (1, 30), (2, 60), (3, 90), (5, 150), (
 HALF_TIMES_S = np.geomspace(0.012, 0.18, 14)
 JITTERS_S = np.array([0, 0.005, 0.009, 0.013, 0.018, 0.025, 0.035])
 GRAIN_S, BEFORE, LENGTH = 0.001, 400, 1024
+# Times often fall exactly on a limit, and rounding error must not decide the side.
+TIE_S = 1e-6
 
 
 class Rises(NamedTuple):
@@ -31,7 +33,7 @@ class Rises(NamedTuple):
 
     def sample(self, rows: np.ndarray, anchors: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Shape (time, anchors x rows)."""
-        index = np.rint((times[:, None] - anchors) / GRAIN_S).astype(np.intp) + BEFORE
+        index = np.rint((times[:, None] - anchors + TIE_S) / GRAIN_S).astype(np.intp) + BEFORE
         return self.curves.take(index, axis=0, mode="clip")[..., rows].reshape(len(times), -1)
 
 

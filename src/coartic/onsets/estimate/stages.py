@@ -18,7 +18,7 @@ from coartic.onsets.estimate.contrast import (
     weak_stage,
 )
 from coartic.onsets.estimate.noise import Whitening
-from coartic.onsets.estimate.rises import GRAIN_S, SHAPES, Rises
+from coartic.onsets.estimate.rises import GRAIN_S, SHAPES, TIE_S, Rises
 
 # How finely and how far the sums over rises are taken. None of these is part of the model.
 ROUGH_GAP_S, ANCHORS, RESAMPLED, HOPELESS, REACH_S = 0.005, 20, 512, 8.0, 0.5
@@ -82,7 +82,7 @@ class Stages:
         for part in (along, across, *by_cell):
             excess = np.sum((colour @ part.values) ** 2, 1) / max(1, part.df) - np.sum(colour**2, 1)
             # No curve is exactly right, and once a difference is sure it may spread in any way.
-            share = model.misfit if part is along else times >= sure - model.gesture_s / 2
+            share = model.misfit if part is along else times + TIE_S > sure - model.gesture_s / 2
             size = np.sqrt(np.maximum.accumulate(share**2 * excess.clip(min=0)))
             turns = turning(times, model.gesture_s / (1 if part is along else 3))
             offset = 100 * has_offset * np.outer(level, level)
@@ -90,7 +90,7 @@ class Stages:
             values = narrowed(whitening.with_floor(part.values, part.df, frames))
             self.parts.append(part._replace(values=values))
         gap = max(WEAK_GAP_S, contrast.step)
-        self.starts = np.arange(times[0] - contrast.step / 2, times[-1], gap)
+        self.starts = np.arange(times[0] - contrast.step / 2, times[-1] - TIE_S, gap)
         # The first is no weak stage at all. Each comes at its full size, and at half of that.
         weak = whiten @ weak_stage(times, np.append(np.inf, self.starts), model) @ whiten.T
         self.weak = np.multiply.outer([0.25, 1], weak)
@@ -116,7 +116,7 @@ class Stages:
     def rough_rise(self, rises: Rises) -> tuple[np.ndarray, np.ndarray]:
         """The mean curve of a part of the family, and the anchors that deserve a closer look."""
         first = max(self.times[0], self.window.begins - self.model.gesture_s)
-        anchors = np.arange(first, self.times[-1] + 2 * ROUGH_GAP_S, ROUGH_GAP_S)
+        anchors = np.arange(first, self.times[-1] + 2 * ROUGH_GAP_S - TIE_S, ROUGH_GAP_S)
         rows = np.flatnonzero(rises.jitter == 0)[::5]
         curves = rises.sample(rows, anchors, self.times)
         support = self.support(curves, slice(2)) + np.tile(rises.log_prior[rows], len(anchors))
@@ -145,7 +145,7 @@ class Stages:
         staged = model.weak_chance * lead**3 * np.exp(-lead) / 6 * 4 * gap / model.weak_lead_s
         prior = np.vstack([np.full(RESAMPLED, 1 - model.weak_chance), staged])
         # A weak stage has begun by the time that the evidence is sure.
-        prior[1:][self.starts > self.window.sure] = 0
+        prior[1:][self.starts > self.window.sure + TIE_S] = 0
         with np.errstate(divide="ignore"):
             log_prior = rises.log_prior + np.log(prior)
         weights = softmax(self.support(rises.curves, slice(None)) + log_prior)
@@ -153,8 +153,8 @@ class Stages:
         chances = np.zeros((len(SHAPES) + 1, len(times)))
         main, weak = (rises.onsets, weights[0], rises.gap), (self.starts[:, None], weights[1:], gap)
         for onsets, mass, width in (main, weak):
-            place = np.rint((onsets - times[0]) / GRAIN_S).astype(np.intp).clip(0, len(times) - 1)
+            place = np.rint((onsets - times[0] + TIE_S) / GRAIN_S).astype(np.intp)
             tally = np.zeros_like(chances)
-            np.add.at(tally, (rises.shape, place), mass)
+            np.add.at(tally, (rises.shape, place.clip(0, len(times) - 1)), mass)
             chances += uniform_filter1d(tally, max(3, round(width / GRAIN_S) | 1)).clip(min=0)
         return times, chances / chances.sum()

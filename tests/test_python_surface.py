@@ -132,6 +132,13 @@ def test_measured_tracks_give_the_onsets_of_their_audio(tmp_path, coartic_comman
         pd.testing.assert_frame_equal(direct.tables[name], again.tables[name], atol=1e-4)
 
 
+def test_a_landmark_at_time_zero_is_measured():
+    table = track_table(planted_pair())
+    table = table.assign(time=table.time - 0.1, landmark=0.0)
+    tracks = coartic.measure_tracks(Corpus.from_frame(table)).tracks
+    np.testing.assert_allclose(tracks.landmark, 0.1)
+
+
 def test_frames_and_arrays_give_what_tokens_do():
     corpus = planted_pair(strength=12)
     words = [int(token.word == "b") for token in corpus.tokens]

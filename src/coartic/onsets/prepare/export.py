@@ -55,7 +55,7 @@ def _table(productions: list[Production]) -> pd.DataFrame:
     rows = pd.DataFrame(
         {"file": p.token.name, "word": p.token.word, **p.token.labels, "start": 0.0}
         | {
-            name: (getattr(p.token, name) or np.nan) - p.origin
+            name: np.nan if (time := getattr(p.token, name)) is None else time - p.origin
             for name in ("landmark", "landmark_end")
         }
         | {"look_ahead": p.frames.look_ahead}

@@ -1,23 +1,32 @@
-"""What every report is made of, and its rendering as one self-contained HTML file."""
+"""What every report is made of, and its rendering as one self-contained HTML file.
+
+Text is always shown as typed, except that the name of a table's file, such as onsets.csv, or of
+one of `Page.others` becomes a link. `coartic.phrasing` writes the numbers in sentences.
+"""
 
 import base64
+import gzip
 import hashlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
-import pandas as pd
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from coartic import phrasing
 from coartic.core.result import Result
 from coartic.execution.parallel import Workers
 from coartic.report.rendering import render_figures
+from coartic.report.table import Table, shown_columns
 
-MOST_ROWS_SHOWN = 200
+# Of tables, before they are compressed to about a third. The smallest are taken first.
+MOST_BYTES_CARRIED = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,33 @@ class Player:
 
 
 @dataclass(frozen=True)
+class Insert:
+    """A section's own HTML and behaviour.
+
+    Attributes:
+        template: A file in templates/, which sees `values` and may have a <style> element. Pass
+            data to the script as `<script type="application/json">{{ data | tojson }}</script>`
+            or in attributes. Images and <audio> may have data: or blob: addresses. The class
+            "screen-only" keeps an element out of print.
+        values: The template's variables. It also has `phrasing`.
+        script: A JavaScript file in templates/, run once as a module when the page has loaded.
+            The page's policy allows no other script, no onclick attribute and no network.
+    """
+
+    template: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    script: str = ""
+
+
+@dataclass(frozen=True)
 class Picture:
-    """A figure that is drawn only when it is saved, so that one at a time is in memory."""
+    """A figure that is drawn only when it is saved, so that one at a time is in memory.
+
+    Attributes:
+        name: Of its files in figures/, without a suffix. See `file_safe`.
+        draw: Makes the figure, perhaps in another process. Fixed margins are much quicker than
+            a layout engine, and each axes and tick costs time.
+    """
 
     name: str
     caption: str
@@ -41,24 +75,43 @@ class Picture:
 
 @dataclass(frozen=True)
 class Section:
-    """`tables` names tables of the result, whose `hidden` columns are left to the CSV files."""
+    """A heading in the contents list, with its parts in the order of these fields.
+
+    Attributes:
+        paragraphs: What the section shows, and the meaning of its terms. Never folded.
+        tables: Each a `Table`, or a name in the result to show every column of a small one.
+        is_folded: Whether pictures, tables and insert wait for a click. Print unfolds them.
+        hidden: Columns left out of the tables that are given by name. Prefer `Table`.
+        insert: The section's own HTML and script, which come straight after the paragraphs.
+    """
 
     title: str
     paragraphs: Sequence[str] = ()
     pictures: Sequence[Picture] = ()
-    tables: Sequence[str] = ()
+    tables: Sequence[Table | str] = ()
     is_folded: bool = False
     hidden: Sequence[str] = ()
+    insert: Insert | None = None
 
 
 @dataclass(frozen=True)
 class Page:
+    """A report. The warnings and findings lead it, and are also the terminal's summary.
+
+    Attributes:
+        warnings: Reasons to doubt the findings, each with what to do.
+        findings: The answer, in sentences.
+        sections: The evidence for the answer first.
+        others: Further pages by their file names, each made with `render` when it is saved.
+        methods: A paragraph fit for a paper. It becomes the last section, "Methods".
+    """
+
     title: str
     warnings: Sequence[str]
     findings: Sequence[str]
     sections: Sequence[Section]
-    # Further pages by their file names, each rendered only when it is saved.
     others: Mapping[str, Callable[[], str]] = field(default_factory=dict)
+    methods: str = ""
 
 
 def picture_of(
@@ -80,28 +133,45 @@ def file_safe(label: str) -> str:
 
 
 def write_page(page: Page, result: Result, folder: Path, workers: Workers) -> None:
-    """Write report.html, and each figure as PDF and PNG."""
+    """Write report.html, and each figure as PDF and PNG, beside the tables in `folder`."""
     (folder / "figures").mkdir()
-    pictures = [picture for section in page.sections for picture in section.pictures]
-    images = {}
+    sections = [*page.sections, *[Section("Methods", [page.methods])] * bool(page.methods)]
+    pictures = [picture for section in sections for picture in section.pictures]
     drawn = render_figures([picture.draw for picture in pictures], workers)
-    for picture, (png, pdf, width) in zip(pictures, drawn, strict=True):
-        (folder / "figures" / f"{picture.name}.png").write_bytes(png)
-        (folder / "figures" / f"{picture.name}.pdf").write_bytes(pdf)
-        images[picture.name] = base64.b64encode(png).decode(), width
-    script = ""
-    if any(picture.player for picture in pictures):
-        script = render("player.js")
-    # The page's policy lets this one script run, and no other.
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    values = {"page": page, "result": result, "images": images, "script": script, "digest": digest}
-    html = render("report.html", show_table=_show_table, **values)
+    images = dict(zip((picture.name for picture in pictures), drawn, strict=True))
+    for name, image in images.items():
+        (folder / "figures" / f"{name}.png").write_bytes(image.png)
+        (folder / "figures" / f"{name}.pdf").write_bytes(image.pdf)
+    scripts = ["page.js", *["player.js"] * any(picture.player for picture in pictures)]
+    scripts += [s.insert.script for s in sections if s.insert and s.insert.script]
+    links = _Links([*(f"{name}.csv" for name in result.tables), *page.others])
+    html = render(
+        "report.html",
+        scripts,
+        page=page,
+        sections=sections,
+        result=result,
+        images=images,
+        linked=links.within,
+        tables_of=lambda section: _tables(section, result),
+        inserted=lambda insert: Markup(render(insert.template, **insert.values)),
+        carried=lambda: _carried(folder / name for name in links.used if name.endswith(".csv")),
+    )
     (folder / "report.html").write_text(html, encoding="utf-8")
     for name, other in page.others.items():
         (folder / name).write_text(other(), encoding="utf-8")
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, scripts: Iterable[str] = (), /, **values: Any) -> str:
+    """Fill a template. One that extends base.html may run `scripts`, which are in templates/."""
+    folder = files("coartic.report") / "templates"
+    sources = [(folder / name).read_text("utf-8") for name in dict.fromkeys(scripts)]
+    by_digest = {_base64(hashlib.sha256(source.encode()).digest()): source for source in sources}
+    return _environment().get_template(template).render(scripts=by_digest, **values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("coartic.report"),
         autoescape=True,
@@ -109,28 +179,43 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(template).render(**values)
+    environment.filters["base64"] = _base64
+    environment.globals["phrasing"] = phrasing
+    return environment
 
 
-def _show_table(table: pd.DataFrame, hidden: Sequence[str]) -> dict[str, Any]:
-    """Cells as text, without the columns that are wholly empty."""
-    shown = table.head(MOST_ROWS_SHOWN)
-    columns = {name: [_cell(str(name), value) for value in shown[name]] for name in shown}
-    columns = {name: cells for name, cells in columns.items() if any(cells) and name not in hidden}
-    return {
-        "header": [(name, table[name].dtype.kind in "fi") for name in columns],
-        "rows": list(zip(*columns.values(), strict=True)),
-        "hidden": len(table) - len(shown),
-    }
+class _Links:
+    """Turns the names of files into links, and remembers which were used."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self.pattern = re.compile(rf"(?<![\w/\\.-])({'|'.join(map(re.escape, names))})\b")
+        self.used: dict[str, None] = {}
+
+    def within(self, text: str) -> Markup:
+        parts = self.pattern.split(text)
+        self.used |= dict.fromkeys(parts[1::2])
+        parts[1::2] = [Markup('<a href="{0}">{0}</a>').format(name) for name in parts[1::2]]
+        return Markup().join(parts)
 
 
-def _cell(column: str, value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if not isinstance(value, float):
-        return str(value)
-    if column == "chi_square" or column.startswith(("strength", "relative")):
-        return f"{value:.2f}"
-    return "<0.001" if column.startswith("p_") and value < 0.001 else f"{value:.3f}"
+def _tables(section: Section, result: Result) -> Iterable[tuple[Table, int, list[Any]]]:
+    """Each table that has rows, with their number and its columns."""
+    for given in section.tables:
+        table = Table(given) if isinstance(given, str) else given
+        rows = result.tables.get(table.name) if table.rows is None else table.rows
+        if rows is not None and len(rows):
+            rows = rows.drop(columns=list(section.hidden), errors="ignore")
+            yield table, len(rows), shown_columns(table, rows)
+
+
+def _carried(paths: Iterable[Path]) -> dict[str, bytes]:
+    """The tables that travel inside the page, so that their links work when it is sent alone."""
+    carried, room = {}, MOST_BYTES_CARRIED
+    for size, path in sorted((path.stat().st_size, path) for path in paths):
+        if (room := room - size) >= 0:
+            carried[path.name] = gzip.compress(path.read_bytes(), 3, mtime=0)
+    return carried
+
+
+def _base64(data: bytes) -> Markup:
+    return Markup(base64.b64encode(data).decode())

@@ -1,10 +1,16 @@
+from itertools import pairwise
+
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 
 import coartic
-from coartic import InputError, Track
+from coartic import InputError, Interval, Tier, Track
 from coartic.align.transcript import dictionary_words
+from coartic.align.utterances import LONGEST_S, cut_at_pauses
 from coartic.features.damage import damaged_times
 
 
@@ -98,3 +104,79 @@ def test_alignments_add_up_in_their_folder_and_survive_being_used(
     assert coartic_command("transitions", tmp_path / "two", "--annotations", out, "--out", out)[0]
     assert (out / "a.TextGrid").read_text() == corrected
     assert (out / "b.TextGrid").exists()
+
+
+@given(st.lists(st.tuples(st.floats(0, 60), st.floats(0.03, 2)), min_size=1, max_size=80))
+def test_cutting_at_pauses_keeps_every_word_whole_and_in_order(timing):
+    times = np.cumsum(timing).reshape(-1, 2).round(2)
+    words = [Interval(start, end, str(n)) for n, (start, end) in enumerate(times)]
+    pieces = cut_at_pauses(words)
+    assert " ".join(piece.label for piece in pieces).split() == [word.label for word in words]
+    assert all(first.end <= second.start + 1e-9 for first, second in pairwise(pieces))
+    for start, end, text in pieces:
+        assert end - start <= LONGEST_S + 1.001
+        assert all(start <= words[int(n)].start < words[int(n)].end <= end for n in text.split())
+
+
+@pytest.fixture
+def session(real_data, tmp_path):
+    """Two real sentences in one recording, and their words on its clock."""
+    pytest.importorskip("pocketsphinx")
+    audio, said, words = np.zeros(7001), [], []
+    for name in ("si762", "sx42"):
+        path, start = real_data / "timit-sample" / "dr2-faem0" / name, len(audio) / 16000
+        audio = np.r_[audio, soundfile.read(path.with_suffix(".flac"))[0]]
+        own = [w for w in coartic.read_tiers(path.with_suffix(".wrd"))[0].intervals if w.label]
+        said.append(Interval(start, len(audio) / 16000, " ".join(word.label for word in own)))
+        words += [word._replace(start=start + word.start) for word in own]
+    audio = np.r_[audio, np.zeros(8000)] + np.random.default_rng(0).normal(
+        0, 1e-4, len(audio) + 8000
+    )
+    (tmp_path / "audio").mkdir()
+    soundfile.write(tmp_path / "audio" / "s01.wav", audio, 16000)
+    return said, words
+
+
+@pytest.mark.parametrize("form", ["tier", "table", "transcript"])
+def test_a_long_recording_gets_one_textgrid_on_its_own_clock(
+    form, session, tmp_path, monkeypatch, coartic_command
+):
+    (said, truth), source, options = session, tmp_path / "audio", []
+    if form == "tier":
+        unknown = Interval(0.1, 0.4, "zzyx")
+        coartic.write_tiers(source / "s01.TextGrid", [Tier("Satz", (unknown, *said))])
+        options = ["--tier", "satz"]
+    elif form == "table":
+        rows = pd.DataFrame(said[::-1], columns=["start", "end", "text"]).assign(file="s01.wav")
+        rows.to_csv(source := source / "rows.csv", index=False)
+    else:
+        for module in ("analysis", "utterances"):
+            monkeypatch.setattr(f"coartic.align.{module}.LONGEST_S", 4.0)
+        (source / "s01.txt").write_text(". ".join(item.label for item in said))
+    line = ["align", source, *options, "--jobs", 1, "--out"]
+    status, printed = coartic_command(*line, out := tmp_path / "out")
+    assert status == 0, printed
+    assert len(coartic.load_result(out).alignment) == 2
+    tiers = coartic.read_tiers(out / "s01.TextGrid")
+    assert [tier.name for tier in tiers] == ["words", "phones", "states", "utterances"]
+    duration = soundfile.info(tmp_path / "audio" / "s01.wav").duration
+    assert (tiers[0].intervals[0].start, tiers[0].intervals[-1].end) == pytest.approx((0, duration))
+    words = [word for word in tiers[0].intervals if word.label]
+    assert [word.label for word in words] == [word.label for word in truth]
+    assert np.median([abs(a.start - b.start) for a, b in zip(words, truth, strict=True)]) < 0.03
+    if form == "tier":
+        assert "s01 at 0.100 s was not aligned" in printed
+        assert unknown in tiers[3].intervals
+        own = (source / "s01.TextGrid").read_bytes()
+        assert "will not be replaced" in coartic_command(*line, source)[1]
+        assert (source / "s01.TextGrid").read_bytes() == own
+
+
+def test_a_row_takes_only_the_words_within_it(session, tmp_path):
+    said, truth = session
+    rows = pd.DataFrame(said[1:], columns=["start", "end", "note"]).assign(file="s01.wav")
+    rows.to_csv(table := tmp_path / "audio" / "rows.csv", index=False)
+    spoken = tuple(word._replace(end=word.start + 0.01) for word in truth)
+    coartic.write_tiers(tmp_path / "audio" / "s01.TextGrid", [Tier("words", spoken)])
+    marks = coartic.align_corpus(coartic.read_utterances(table), jobs=1).marks
+    assert " ".join(marks.query("tier == 'words' and label != ''").label) == said[1].label

@@ -18,6 +18,8 @@ from coartic.errors import InputError, require_extra
 RATE, FRAME_RATE = 16_000, 100
 # Frames are numbered by where their 25.6 ms window starts, but describe its middle.
 FRAME_CENTRE_S = 0.0256 / 2 - 0.5 / FRAME_RATE
+# Paths this much less likely than the best are dropped in a long recording.
+ROUGH_BEAM = 1e-300
 Pronunciations = tuple[tuple[str, str], ...]
 _decoders = threading.local()
 
@@ -62,8 +64,8 @@ def align(audio: Track, text: str, extra: Pronunciations) -> Alignment:
             audio.start + FRAME_CENTRE_S + (entry.start + n) / FRAME_RATE
             for n in (0, entry.duration)
         ]
-        start = times[0] if entry.start else audio.start
-        tiers[tier].append(Interval(round(start, 4), round(min(times[1], end), 4), label))
+        start = round(times[0], 4) if entry.start else audio.start
+        tiers[tier].append(Interval(start, round(min(times[1], end), 4), label))
 
     for word in found or ():
         is_speech = not word.name.startswith(("<", "["))
@@ -77,6 +79,24 @@ def align(audio: Track, text: str, extra: Pronunciations) -> Alignment:
     if [word.label for word in tiers["words"] if word.label] != words:
         raise InputError("Its transcript does not fit the audio at all. Check that they match.")
     return Alignment([Tier(name, tuple(items)) for name, items in tiers.items()], score / frames)
+
+
+def rough_words(audio: Track, text: str, extra: Pronunciations) -> list[Interval]:
+    """The words of a long recording, in time proportional to its length. None if it gets lost."""
+    decoder = _decoder("rough", extra, beam=ROUGH_BEAM, wbeam=ROUGH_BEAM, pbeam=ROUGH_BEAM)
+    words = dictionary_words(text, lambda word: decoder.lookup_word(word) is not None)
+    decoder.set_align_text(" ".join(words))
+    _decode(decoder, _samples(audio))
+    heard = [part for part in decoder.seg() or () if not part.word.startswith(("<", "[", "("))]
+    if len(heard) != len(words):
+        return []
+    first = audio.start + FRAME_CENTRE_S
+    return [
+        Interval(
+            first + part.start_frame / FRAME_RATE, first + (part.end_frame + 1) / FRAME_RATE, word
+        )
+        for part, word in zip(heard, words, strict=True)
+    ]
 
 
 def recognise_phones(audio: Track) -> list[str]:
@@ -95,17 +115,21 @@ def recognise_phones(audio: Track) -> list[str]:
 
 
 def aligner(extra: Pronunciations) -> Any:
-    """This thread's decoder. The user's pronunciations replace the dictionary's."""
+    # Scores are relative to the best state scored, so all must be for `fit` to mean much.
+    # Pruning saves nothing on one sentence, and loses the path in many.
+    return _decoder("exact", extra, compallsen=True, beam=0, wbeam=0, pbeam=0)
+
+
+def _decoder(kind: str, extra: Pronunciations, **options: float) -> Any:
+    """This thread's decoder of a kind. The user's pronunciations replace the dictionary's."""
     import pocketsphinx
 
-    if getattr(_decoders, "extra", None) != extra:
+    made_with, decoder = getattr(_decoders, kind, (None, None))
+    if made_with != extra:
         with _dictionary(extra) as path:
-            # Scores are relative to the best state scored, so all must be for `fit` to mean much.
-            # Pruning saves nothing on one sentence, and loses the path in many.
             decoder = pocketsphinx.Decoder(
-                dict=path, lm=None, bestpath=False, compallsen=True, loglevel="FATAL",
-                beam=0, wbeam=0, pbeam=0,
-            )  # fmt: skip
+                dict=path, lm=None, bestpath=False, loglevel="FATAL", **options
+            )
         for word, phones in extra:
             variants = (word, *(f"{word}({n})" for n in range(2, len(extra) + 2)))
             name = next(name for name in variants if decoder.lookup_word(name) is None)
@@ -115,8 +139,8 @@ def aligner(extra: Pronunciations) -> Any:
                 raise InputError(
                     f"The pronunciation of {word!r} ({phones}) has a phone that is not ARPAbet."
                 ) from None
-        _decoders.aligner, _decoders.extra = decoder, extra
-    return _decoders.aligner
+        setattr(_decoders, kind, (extra, decoder))
+    return decoder
 
 
 @contextmanager
@@ -138,7 +162,7 @@ def _dictionary(extra: Pronunciations) -> Iterator[str]:
 def _samples(audio: Track) -> bytes:
     import soxr
 
-    samples = soxr.resample(audio.values[:, 0].astype(np.float32), audio.rate, RATE)
+    samples = soxr.resample(audio.values[:, 0].astype(np.float32, copy=False), audio.rate, RATE)
     return (samples * (30_000 / (np.abs(samples).max(initial=0) or 1))).astype("<i2").tobytes()
 
 

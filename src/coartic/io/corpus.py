@@ -14,6 +14,7 @@ from coartic.errors import InputError, match_name, offer_choices
 from coartic.io.descriptions import Descriptions
 from coartic.io.dialogues import part_speakers
 from coartic.io.output_folder import SIMULATION_RECORD
+from coartic.io.segmented import TOKEN_TABLE, is_segmented, whole_recordings
 from coartic.io.signals import signals_in
 from coartic.io.spans import choose_and_cut
 from coartic.io.study_file import read_sections, with_files_read
@@ -57,10 +58,13 @@ def read_utterances(
     """A token for each whole recording of a folder, or each row of a table, with its labels.
 
     Takes the options of `read_corpus`, but for those that cut words. `command` is by default
-    transitions.
+    transitions. The folder that `segment` wrote gives its recordings, with its TextGrids.
     """
     _refuse(layout, CUTTING, "is for cutting words, and these are whole recordings")
-    return _from_study(_read_whole, _path(path), _Study.of(study, command or "transitions", layout))
+    path = _path(path)
+    if command == "align" and path.name == TOKEN_TABLE and is_segmented(path.parent):
+        path = path.parent
+    return _from_study(_read_whole, path, _Study.of(study, command or "transitions", layout))
 
 
 def corpus_from_table(path: Path, given: dict[str, Any], text: str | None = None) -> Corpus:
@@ -127,6 +131,10 @@ def _read_tokens(path: Path, given: dict[str, Any]) -> Corpus:
 
 
 def _read_whole(path: Path, given: dict[str, Any]) -> Corpus:
+    if is_segmented(path):
+        labels = Path(given.get("annotations") or path)
+        rows = _read_table(path / TOKEN_TABLE, _layout(given | {"annotations": labels}), ("file",))
+        return whole_recordings(rows, path, labels)
     if path.is_dir():
         return _read_folder(path, _layout(given))
     corpus = _read_table(path, layout := _layout(given), ("file",))

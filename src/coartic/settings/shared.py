@@ -9,6 +9,7 @@ from coartic.settings.options import (
     IN_PYTHON,
     NAMES,
     NUMBER,
+    TEXT,
     WHOLE,
     Form,
     Settings,
@@ -96,3 +97,6 @@ class AlignSettings(Running):
         {}, from_file(named("words with their phones", NAMES.read)),
         "ARPAbet phones for words that the CMU dictionary lacks or has otherwise.", metavar="FILE",
     )  # fmt: skip
+    tier: str | None = option(
+        None, TEXT, "The tier that says what was said.  [default: utterances, or else words]"
+    )

@@ -4,7 +4,7 @@ import pytest
 from coartic.onsets.detect.lstm.network import classify, dropout_masks, new_network
 from coartic.onsets.detect.lstm.training import BATCH, find_gradient, predict, train
 
-torch = pytest.importorskip("torch")
+torch = pytest.importorskip("torch", reason='needs the neural extra: pip install ".[neural]"')
 from torch_reference import TorchNetwork  # noqa: E402
 
 # Tokens, steps and channels: whole and ragged tiles, padded and unpadded inputs.

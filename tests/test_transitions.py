@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
+from scipy.stats import t as student
 from studies import changed, values_of, with_values
 
 import coartic
@@ -19,7 +20,10 @@ from coartic import (
     measure_transitions,
 )
 from coartic.bootstrap import ClusterBootstrap, holm
+from coartic.core.tier import find_tier
 from coartic.phonetics.phones import fold_phones, guess_phone_set, phone_class
+from coartic.transitions.duration import time_transitions
+from coartic.transitions.locus_fit import robust_slope, slope_interval
 from coartic.transitions.polynomials import fit_polynomials, nearest_crossing
 from coartic.transitions.recognition import edit_distance
 
@@ -44,6 +48,11 @@ def corpus(folder):
         return replace(token, signals=(signal,), annotation=LoadedTiers(token.read_tiers()))
 
     return changed(coartic.read_utterances(folder), in_memory)
+
+
+@pytest.fixture(scope="module")
+def result(corpus):
+    return measure_transitions(corpus)
 
 
 def relabelled(token, change):
@@ -78,7 +87,7 @@ def test_the_crossing_is_the_root_nearest_the_boundary(steps):
     )
 
 
-def test_every_number_equals_a_plain_reimplementation(corpus):
+def test_every_number_equals_a_plain_reimplementation(corpus, result):
     def phones_of(token):
         values, times = values_of(token), token.signals[0].track.times
         items = [i for i in token.read_tiers()[0].intervals if i.label]
@@ -100,7 +109,8 @@ def test_every_number_equals_a_plain_reimplementation(corpus):
         "dot": lambda mean: frames @ mean,
     }
     for name, measure in measures.items():
-        row = measure_transitions(corpus, measure=name).transitions.iloc[2]
+        found = result if name == "euclidean" else measure_transitions(corpus, measure=name)
+        row = found.transitions.iloc[2]
         fits = [np.polyfit(steps, measure(mean), 3) for mean in means]
         roots = np.roots(fits[0] - fits[1])
         assert (row.slope_1, row.slope_2) == pytest.approx([fit[2] for fit in fits], abs=1e-4)
@@ -118,17 +128,76 @@ def test_planted_boundaries_lengths_and_slopes_are_recovered(folder, corpus):
     planted = pd.read_csv(folder / "truth.csv").transition_s
     assert abs(rows.offset_s.median()) < 0.001
     assert rows.offset_s.abs().median() < 0.005
-    assert spearmanr(rows.transition_s, planted).statistic > 0.85
+    assert rows.transition_s.notna().mean() > 0.95
+    assert (rows.transition_s - planted).groupby(planted).mean().abs().max() < 0.005
     # A straight glide covers the distance between the references in its planted time.
     ratio = (rows.slope_1 - rows.slope_2) / 2 / (rows.reference_distance * 0.01 / planted)
     assert ratio[planted == 0.1].median() == pytest.approx(1, abs=0.15)
 
 
-def test_a_symmetric_corpus_shows_no_asymmetry(corpus):
+def frames_taken(values, split):
+    phones, out = np.array([[0, split], [split, len(values)]]), np.full(2, np.nan, np.float32)
+    time_transitions(values.astype(np.float32), np.ones(13), phones, np.array([0]), out)
+    return out[0]
+
+
+@given(st.floats(2, 15), st.floats(-2, 2), st.integers(20, 60), st.integers(20, 60))
+def test_a_straight_glide_is_timed_though_its_label_is_off(frames, off, before, after):
+    way = ((np.arange(before + after) - before - off) / frames + 0.5).clip(0, 1)
+    values = np.outer(way, np.linspace(-3, 3, 13))
+    assert frames_taken(values, before) == pytest.approx(frames, abs=0.5)
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.integers(0, 99))
+def test_steady_noise_has_no_duration(before, after, seed):
+    noise = np.random.default_rng(seed).normal(size=(before + after, 13))
+    assert np.isnan(frames_taken(noise, before))
+
+
+def test_each_order_stands_beside_its_pool(corpus, result):
+    ordered = measure_transitions(corpus, ordered=True)
+    for name, column in (("asymmetry", "asymmetry_low"), ("classes", "transition_s")):
+        pooled, apart = (r.tables[name].set_index("classes") for r in (result, ordered))
+        row = pooled.loc["vowel-fricative"]
+        assert (row.orders, apart.orders["vowel-fricative"]) == ("pooled", "single")
+        assert row.forward_n + row.reverse_n == row.n
+        assert row[f"forward_{column}"] == pytest.approx(apart[column]["vowel-fricative"])
+        assert row[f"reverse_{column}"] == pytest.approx(apart[column]["fricative-vowel"])
+
+
+def test_a_diphone_has_its_mean_and_a_jackknife_over_speakers(result):
+    diphones = result.tables["diphones"]
+    first = diphones.iloc[0]
+    own = result.transitions.query("phone_1 == @first.phone_1 and phone_2 == @first.phone_2")
+    without = [own.transition_s[own.speaker != name].mean() for name in set(own.speaker)]
+    reach = student.ppf(0.975, len(without) - 1) * np.sqrt((len(without) - 1) * np.var(without))
+    assert (first.n, diphones.n.sum()) == (len(own), len(result.transitions))
+    assert first.transition_s == pytest.approx(own.transition_s.mean(), abs=2e-6)
+    assert first.transition_high_s == pytest.approx(first.transition_s + reach, abs=1e-5)
+    assert diphones.transition_low_s[diphones.n_timed < 3].isna().all()
+
+
+@pytest.mark.parametrize("mistracked", [0, 1])
+def test_locus_slopes_ignore_tracking_errors_and_vocal_tract_length(mistracked):
+    rng, speakers, slopes, covered = np.random.default_rng(0), np.repeat(np.arange(6), 20), [], 0
+    for _ in range(20):
+        size = rng.uniform(0.8, 1.25, 6)[speakers]
+        middle = size * rng.uniform(900, 2300, 120)
+        f2 = np.array([middle, 450 * size + 0.64 * middle + rng.normal(0, 90, 120)])
+        f2[mistracked, (middle < 1500) & (rng.random(120) < 0.3)] += 1200
+        slopes.append(robust_slope(*f2, speakers))
+        low, high = slope_interval(*f2, speakers, speakers)
+        covered += low < 0.64 < high
+    assert np.mean(slopes) == pytest.approx(0.64, abs=0.03)
+    assert covered >= 17
+    assert np.isnan(robust_slope(*f2, np.arange(120)))
+
+
+def test_a_symmetric_corpus_shows_no_asymmetry(corpus, result):
     def late(_, item):
         return Interval(item.start + 0.015, item.end + 0.015, item.label)
 
-    assert measure_transitions(corpus).asymmetry.p_value[0] > 0.05
+    assert result.asymmetry.p_value[0] > 0.05
     shifted = measure_transitions(changed(corpus, lambda t: relabelled(t, late))).asymmetry.iloc[0]
     assert abs(shifted.at_crossing) < abs(shifted.asymmetry) / 2
 
@@ -284,6 +353,29 @@ def test_the_timit_sample_agrees_with_the_paper(real_data):
     # Labial stops are known to let the vowel through more than alveolar ones do.
     slopes = result.locus.set_index("consonant").slope
     assert slopes["b"] > slopes["d"]
+    assert result.locus.resistance.tolist() == pytest.approx((1 - slopes).tolist(), abs=2e-6)
+    seconds = result.classes.set_index("classes").transition_s
+    assert seconds["vowel-semivowel"] >= 1.5 * seconds["vowel-fricative"]
+
+
+def test_a_boundary_in_the_middle_of_a_real_s_has_no_duration(real_data):
+    def halves(start, end, label):
+        cuts = (
+            [start, (start + end) / 2, end] if label == "s" and end - start >= 0.1 else [start, end]
+        )
+        return map(Interval, cuts, cuts[1:], [label, "half"])
+
+    def split(token):
+        phones = find_tier(token.read_tiers(), None, token.name, kind="phones").intervals
+        tier = Tier("phones", tuple(half for item in phones for half in halves(*item)))
+        return replace(token, annotation=LoadedTiers([tier]))
+
+    corpus = changed(coartic.read_utterances(real_data / "timit-sample"), split)
+    rows = measure_transitions(corpus, locus_tokens=0).transitions
+    timed = rows.transition_s.notna().groupby(rows.phone_2 == "half").agg(["mean", "size"])
+    assert timed["size"][True] > 100
+    assert timed["mean"][True] <= 0.1
+    assert timed["mean"][False] > 0.75
 
 
 def test_phone_recognition_beats_chance(real_data):

@@ -1,68 +1,129 @@
-"""The layout and wording of the transition report."""
+"""The layout of the transition report."""
 
+from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-
 from coartic.core.result import Result
+from coartic.report import transition_findings as wording
+from coartic.report.atlas import atlas
 from coartic.report.page import Page, Picture, Section, file_safe, picture_of
+from coartic.report.table import Table
+from coartic.settings.transitions import FRAME_S
 from coartic.transitions import plots
-from coartic.transitions.labels import UNKNOWN
-from coartic.transitions.summaries import TOTAL
+from coartic.transitions.locus import FEWEST_TOKENS
 
-SEPARABILITY = (
-    "A transition is separable when the frames on each side are, on average, nearer that side's "
-    "own reference. No token helped to make its own reference. Intervals are 95%, by {unit} "
-    "bootstrap."
+ATLAS = (
+    "A diphone is one phone followed by another. A phone's reference is its mean sound in other "
+    "recordings. Each line follows how the sound around the boundary compares with one reference, "
+    "so the lines cross where the first phone gives way to the second. A token is separable when "
+    "each side is, on average, more like its own reference than the other's.",
+    "The duration is that of the straight glide that best fits the change in sound. A token whose "
+    "sound hardly changes is not timed. Bands and intervals are 95%, over {unit}s, and need three "
+    "{unit}s: a diphone without them needs more recordings. The numbers are in diphones.csv and "
+    "diphone_trajectories.csv, and each token is in transitions.csv.",
 )
-BOUNDARIES = (
-    "Of the n transitions long enough for a fit, usable is the share whose two polynomials cross "
-    "within the fitted stretch. offset_frames is the mean distance from that crossing to the "
-    "labelled boundary, in 10 ms frames."
+ORDERS = (
+    "A pooled row mixes both orders: vowel-stop holds vowel to stop, which is the order as named, "
+    "and stop to vowel, which is the reverse. Run with --ordered for a row and a figure of each."
 )
-CLASS_PAIRS = (
-    "For the {measure} measure on {frames} frames, with fits of order {order}. Slopes are per 10 "
-    "ms at the boundary: slope_1 is of the first phone's measure, and slope_2 of the second's."
+SLOPES = (
+    "Slopes say how fast the {measure} measure to each reference changes at the boundary, per 10 "
+    "ms. Spectral distance is between the two tokens' mean sounds, in standard deviations (SD)."
 )
 ASYMMETRY = (
-    "A positive asymmetry means that the first phone is left faster than the second is approached. "
-    "Early or late labels can fake one, so it is also given at the crossing. The p-values of "
-    "class pairs are Holm-corrected."
+    "Asymmetry is the speed of leaving the first phone less that of approaching the second, in "
+    "the measure's units per 10 ms. Two orders can have opposite signs, and cancel when pooled. "
+    "Early or late labels can fake an asymmetry, so it is also given at the crossing. The p-values "
+    "of class pairs are corrected for their number (Holm)."
 )
-VERDICTS = {
-    1: "Leaving a phone is faster than arriving at the next",
-    -1: "Leaving a phone is slower than arriving at the next",
-    0: "Leaving and arriving do not clearly differ in speed",
-}
-DEPENDS = "Whether leaving is faster than arriving depends on where it is measured"
+LOCUS = (
+    "A locus equation is the line that predicts F2 at a vowel's onset from F2 at its middle, after "
+    "one consonant. A slope of 1 means that the vowel has wholly taken over at its onset. "
+    "Coarticulation resistance is 1 minus the slope: how far the consonant keeps its own F2."
+)
+NO_LOCUS = (
+    f"No locus equations were fitted. Each needs audio of {FEWEST_TOKENS} vowels after one "
+    "consonant, some from the same speaker, and labels that have classes. Add recordings, give "
+    "--classes, or raise --locus-tokens."
+)
+SEPARABILITY = "Each measure compares frames with references, over whole phones or their centres."
+BOUNDARIES = (
+    "A polynomial is fitted to each of a transition's two lines. Where they cross is an estimate "
+    "of the boundary that the labels can be held against."
+)
 COVERAGE = (
-    "The share of a target's contexts that occur in a source. Where the two overlap, only other "
-    "speakers' tokens count. missing.csv lists the contexts that are not covered."
+    "The share of one part's diphones and triphones that also occur in another. Where the two "
+    "overlap, only other speakers' tokens count. missing.csv lists those that do not occur."
 )
-RECOGNITION = (
-    "From pocketsphinx's phone recogniser. It is not the paper's model, and was not trained on "
-    "this corpus's sentences, so the pattern across parts may differ from the paper's."
-)
+RECOGNITION = "The share of phones that pocketsphinx recognises. It was not trained on this corpus."
 DOUBTFUL = (
-    "Boundaries that the signal would place elsewhere, the most doubtful first. doubt is a log "
-    "likelihood ratio. The crossing points are a tier in marked-textgrids."
+    "Boundaries that the signal would place elsewhere, the most doubtful first. Doubt is the log "
+    "of how much likelier the sound is with the boundary moved. Check them in Praat: the folder "
+    "marked-textgrids has your labels with a tier of crossings."
 )
-LOCUS = "F2 at the vowel's onset against F2 at its middle. A steeper slope is more coarticulation."
+PHONES = {"phone_1": "First phone", "phone_2": "Second phone"}
+PAIR = {"classes": "Classes", "orders": "Orders", "n": "Tokens"}
+ORDER_COUNTS = {"forward_n": "Tokens as named", "reverse_n": "Tokens reversed"}
 
 
 def compose(result: Result) -> Page:
-    settings = result.settings
+    sections = [*_atlas(result), *_class_pairs(result), _locus(result), *_details(result)]
+    title, methods = "How one phone turns into the next", wording.methods(result)
+    return Page(
+        title, wording.warnings(result), wording.findings(result), sections, methods=methods
+    )
+
+
+def _atlas(result: Result) -> list[Section]:
+    if wording.is_earlier(result):
+        return []
+    text = [line.format(unit=result.settings["study"]["intervals_by"]) for line in ATLAS]
+    return [Section("Atlas of diphones", text, insert=atlas(result))]
+
+
+def _split(result: Result, columns: Mapping[str, str]) -> dict[str, str]:
+    return {name: name for name in result.settings["by"]} | dict(columns)
+
+
+def _each_order(name: str, heading: str, unit: str = "") -> dict[str, str]:
+    orders = {"": "", "forward_": " as named", "reverse_": " reversed"}
+    return {prefix + name: heading + order + unit for prefix, order in orders.items()}
+
+
+def _class_pairs(result: Result) -> list[Section]:
+    orders = [ORDERS] * (not result.settings["ordered"])
     heat_map = partial(plots.plot_class_map, result)
     pictures = [
-        picture_of(
-            "classes", "The share of separable transitions, with counts.", heat_map, 6.5, 5.2
-        ),
+        picture_of("classes", "The share of separable tokens, with counts.", heat_map, 6.5, 5.2),
         Picture(
             "trajectories",
-            "Mean trajectories of the commonest class pairs, with 95% bands.",
+            "Mean trajectories of the commonest class pairs, with 95% bands (trajectories.csv).",
             partial(plots.trajectories_figure, result),
         ),
     ]
+    main = PAIR | _each_order("transition_s", "Duration") | {"accuracy": "Separable (%)"}
+    more = {"n_timed": "Tokens timed", **ORDER_COUNTS}
+    more |= _each_order("accuracy", "Separable", " (%)")
+    more |= {"slope_1": "Slope to the first", "slope_2": "Slope to the second"}
+    more |= {"spectral_distance": "Spectral distance (SD)"}
+    classes = Table("classes", _split(result, main), more)
+    main = PAIR | _each_order("asymmetry", "Asymmetry")
+    more = ORDER_COUNTS | {"p_value": "p"} | _each_order("at_crossing", "At the crossing")
+    asymmetry = Table("asymmetry", _split(result, main), more | {"p_at_crossing": "p there"})
+    text = [*orders, SLOPES.format(**result.settings)]
+    return [
+        Section("Pairs of classes", text, pictures, [classes]),
+        Section("Leaving and arriving", [ASYMMETRY], tables=[asymmetry], is_folded=True),
+    ]
+
+
+def _locus(result: Result) -> Section:
+    main = {"consonant": "Consonant", "n": "Vowels", "slope": "Slope", "resistance": "Resistance"}
+    table = Table("locus", main, {"intercept_hz": "Intercept (Hz)", "r_squared": "R²"})
+    return Section("Locus equations", [LOCUS if len(result.locus) else NO_LOCUS], tables=[table])
+
+
+def _details(result: Result) -> list[Section]:
     examples = [
         Picture(
             f"example-{number}-{file_safe(name)}",
@@ -71,63 +132,33 @@ def compose(result: Result) -> Page:
         )
         for number, name in enumerate(dict.fromkeys(result.examples["example"]), start=1)
     ]
-    bounds = [f"slope_{n}_{end}" for n in (1, 2) for end in ("low", "high")]
-    unit = settings["study"]["intervals_by"]
-    sections = [
-        Section("Atlas", pictures=pictures),
-        Section("Separability", [SEPARABILITY.format(unit=unit)], tables=["separability"]),
-        Section("Boundary tracking", [BOUNDARIES], tables=["boundaries"]),
-        Section("Class pairs", [CLASS_PAIRS.format(**settings)], [], ["classes"], hidden=bounds),
-        Section("Leaving and arriving", [ASYMMETRY], [], ["asymmetry"], is_folded=True),
-        Section("Single transitions", pictures=examples),
-        Section("Coverage of contexts", [COVERAGE], tables=["coverage"]),
-        Section("Phone recognition", [RECOGNITION], tables=["recognition"]),
-        Section("Locus equations", [LOCUS], tables=["locus"]),
-        Section("Doubtful boundaries", [DOUBTFUL], [], ["doubtful"], is_folded=True),
-        Section("Phones", settings["study"]["signals"], [], ["phones"], is_folded=True),
+    measure = _split(result, {"measure": "Measure"})
+    separability = {"frames": "Frames", "n": "Tokens", "accuracy": "Separable (%)"}
+    fits = {"order": "Polynomial order", "n": "Tokens fitted", "usable": "Fits that cross (%)"}
+    fits |= {"offset_s": "Distance from the label"}
+    frames = result.boundaries.filter(like="offset_frames")
+    seconds = (frames * FRAME_S).set_axis(["offset_s", "offset_low_s", "offset_high_s"], axis=1)
+    crossings = Table("boundaries", measure | fits, rows=result.boundaries.join(seconds))
+    covered = {"context": "Context", "target": "Of part", "source": "Found in"}
+    covered |= {"type_coverage": "Types found (%)", "token_coverage": "Tokens found (%)"}
+    recognised = {"part": "Part", "n": "Phones", "accuracy": "Recognised (%)"}
+    moved = result.doubtful.assign(move_s=lambda t: t["suggested_s"] - t["boundary_s"])
+    doubts = {"utterance": "Utterance", **PHONES, "boundary_s": "Labelled at (s)"}
+    doubts |= {"move_s": "Suggested move", "doubt": "Doubt"}
+    phones = {"phone": "Phone", "class": "Class", "n": "Tokens"}
+    parts = [
+        ("Separability", SEPARABILITY, Table("separability", measure | separability)),
+        ("Boundary tracking", BOUNDARIES, crossings),
+        ("Doubtful boundaries", DOUBTFUL, Table("doubtful", doubts, rows=moved)),
+        ("Coverage of contexts", COVERAGE, Table("coverage", covered)),
+        ("Phone recognition", RECOGNITION, Table("recognition", recognised)),
+        ("Phones", "Each label, and the class that it was given.", Table("phones", phones)),
     ]
-    shown = [
-        s for s in sections if s.pictures or any(len(result.tables.get(t, ())) for t in s.tables)
+    is_asked = bool(result.settings["show"])
+    return [Section("Single transitions", [], examples, is_folded=not is_asked)] * bool(
+        examples
+    ) + [
+        Section(title, [text], tables=[table], is_folded=True)
+        for title, text, table in parts
+        if len(result.tables.get(table.name, ()))
     ]
-    return Page("How one phone turns into the next", _warnings(result), _findings(result), shown)
-
-
-def _warnings(result: Result) -> list[str]:
-    unknown = result.phones["phone"][result.phones["class"] == UNKNOWN].tolist()
-    if not unknown:
-        return []
-    remedy = "Give theirs with --classes."
-    if "classes_to_fill" in result.tables:
-        remedy = "Fill in classes_to_fill.csv, and give it as --classes."
-    return [f"These labels have no class: {' '.join(unknown[:40])}. {remedy}"]
-
-
-def _findings(result: Result) -> list[str]:
-    rows, settings = result.transitions, result.settings
-    speakers = rows["speaker"].nunique()
-    lines = [
-        f"Of {len(rows):,} transitions from {speakers} speaker{'s' * (speakers != 1)}, "
-        f"{rows['separable'].count():,} could be scored, and {rows['separable'].mean():.1%} of "
-        f"those are separable ({settings['measure']} measure, {settings['frames']} frames)."
-    ]
-    if crossed := rows["offset_s"].count():
-        lines.append(
-            f"The fits cross in {crossed / rows['fit_error'].count():.1%} of those long enough to "
-            f"fit, on average {1000 * rows['offset_s'].abs().mean():.0f} ms from the labelled "
-            "boundary."
-        )
-    total = result.asymmetry[result.asymmetry["classes"] == TOTAL].dropna()
-    for row in total.to_dict("records") if not settings["by"] else []:
-        signs = {
-            np.sign(row[value]) * (row[p_value] < 0.05)
-            for value, p_value in (("asymmetry", "p_value"), ("at_crossing", "p_at_crossing"))
-        }
-        sizes = [
-            f"{row[name]:.3f} (95% interval {row[f'{name}_low']:.3f} to {row[f'{name}_high']:.3f})"
-            for name in ("asymmetry", "at_crossing")
-        ]
-        verdict = VERDICTS[signs.pop()] if len(signs) == 1 else DEPENDS
-        lines.append(
-            f"{verdict}: {sizes[0]} at the labelled boundary, and {sizes[1]} at the crossing."
-        )
-    return lines

@@ -1,5 +1,6 @@
 """The transition analysis, from a corpus to a result."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,7 @@ from coartic.features.recipe import Recipe
 from coartic.settings.binding import record_of, takes
 from coartic.settings.transitions import FRAME_S, TransitionSettings
 from coartic.tables.marks import point_marks
-from coartic.transitions import summaries
+from coartic.transitions import orders, summaries
 from coartic.transitions.corpus_pass import Scorer
 from coartic.transitions.coverage import coverage
 from coartic.transitions.examples import examples_table
@@ -87,6 +88,8 @@ def measure_transitions(corpus: Corpus, asked: TransitionSettings) -> Result:
     units, by_speaker = ClusterBootstrap.by_speaker(rows["speaker"], rows["utterance"], rng)
     parts = by or tuple({"subset"} & set(rows))
     tables = {"transitions": rows, **_summaries(rows, scores, rates, units, settings)}
+    unit = "speaker" if by_speaker else "utterance"
+    tables["locus"] = locus_table(rows, unit)
     tables["coverage"], tables["missing"] = coverage(
         rows, next((p for p in parts if p != "speaker"), None)
     )
@@ -109,8 +112,8 @@ def measure_transitions(corpus: Corpus, asked: TransitionSettings) -> Result:
         "phone_set": inventory.phone_set,
         "signals": recipe.describe(),
         "is_trained": bool(train),
+        "intervals_by": unit,
     }
-    study |= {"intervals_by": "speaker" if by_speaker else "utterance"}
     return Result.of(
         "transitions",
         tables,
@@ -151,14 +154,30 @@ def _summaries(
     units: ClusterBootstrap,
     settings: TransitionSettings,
 ) -> dict[str, pd.DataFrame]:
-    overall, by_class = (Groups(rows, [*settings.by, *more], units) for more in ([], ["classes"]))
-    sign = -1 if settings.measure in ("correlation", "dot") else 1
+    by, sign = settings.by, -1 if settings.measure in ("correlation", "dot") else 1
+    overall, by_class = (Groups(rows, [*by, *more], units) for more in ([], ["classes"]))
+    by_order = Groups(rows, [*by, "classes", "class_1", "class_2"], units)
+    by_phones = Groups(rows, ["phone_1", "phone_2"], units)
+
+    def with_orders(summarise: Callable[[Groups], pd.DataFrame], names: list[str]) -> pd.DataFrame:
+        table = orders.labelled(summarise(by_class), rows)
+        return table if settings.ordered else orders.beside(table, summarise(by_order), by, names)
+
     return {
         "separability": summaries.separability(overall, scores),
         "boundaries": summaries.boundaries(overall, scores, rates),
-        "classes": summaries.classes(by_class, rows),
-        "asymmetry": summaries.asymmetry(overall, by_class, rows, sign),
-        "trajectories": summaries.trajectories(Groups(rows, ["classes"], units), scores),
-        "locus": locus_table(rows, units),
+        "classes": with_orders(
+            lambda groups: summaries.classes(groups, rows),
+            ["accuracy", "transition", "slope_1", "slope_2"],
+        ),
+        "asymmetry": with_orders(
+            lambda groups: summaries.asymmetry(overall, groups, rows, sign),
+            ["asymmetry", "at_crossing"],
+        ),
+        "diphones": summaries.diphones(by_phones, rows),
+        "trajectories": orders.labelled(
+            summaries.trajectories(Groups(rows, ["classes"], units), scores), rows
+        ),
+        "diphone_trajectories": summaries.trajectories(by_phones, scores),
         "doubtful": rows[DOUBTFUL_COLUMNS].nlargest(MOST_DOUBTFUL, "doubt").query("doubt > 0"),
     }

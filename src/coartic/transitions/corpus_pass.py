@@ -14,6 +14,7 @@ from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Batch, Keeping, Task
 from coartic.features.recipe import Recipe
 from coartic.settings.transitions import FRAME_S, FRAME_SETS, MEASURES, TransitionSettings
+from coartic.transitions.duration import time_transitions
 from coartic.transitions.frames import Frames, load_frames
 from coartic.transitions.labels import Phones
 from coartic.transitions.references import (
@@ -23,7 +24,7 @@ from coartic.transitions.references import (
     moments_of,
     references_from,
 )
-from coartic.transitions.scoring import Scores, empty_scores, score_transitions
+from coartic.transitions.scoring import LENGTH, Scores, empty_scores, score_transitions
 
 # A batch holds this many utterances, or fewer if they are long.
 BATCH_UTTERANCES, BATCH_S = 50, 300.0
@@ -134,7 +135,9 @@ class Scorer:
             parts[-1].append((token, (phones,)))
             seconds += phones.spans[-1, 1] - (token.start or 0.0)
         work = partial(load_frames, recipe=self.recipe, deltas=self.settings.deltas)
-        keeping = Keeping(("frames", self.recipe, self.settings.deltas), Frames.pack, Frames.unpack)
+        keeping = Keeping(
+            ("weighted frames", self.recipe, self.settings.deltas), Frames.pack, Frames.unpack
+        )
         return [Batch(work, part, workers.store, keeping) for part in parts]
 
 
@@ -149,6 +152,7 @@ def _score_batch(
             outcomes.append(frames)
             continue
         firsts = phones.firsts
+        own = scores.rows(at, at := at + len(firsts))
         score_transitions(
             frames.values,
             frames.ranges,
@@ -158,7 +162,10 @@ def _score_batch(
             references,
             (FRAME_SETS.index(settings.frames), MEASURES.index(settings.measure), settings.order),
             frames.rate * FRAME_S,
-            scores.rows(at, at := at + len(firsts)),
+            own,
         )
+        lengths = own.extras[:, LENGTH]
+        time_transitions(frames.values, frames.weights, frames.ranges[0], firsts, lengths)
+        lengths[phones.ids[firsts] == phones.ids[firsts + 1]] = np.nan
         outcomes.append(Reading(frames.rate, frames.filled))
     return scores.rows(0, at), outcomes

@@ -9,7 +9,9 @@ from coartic.compiling import kernel
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.features.deltas import DELTA_REACH, centred_deltas
+from coartic.features.kinds.mfcc import Mfcc
 from coartic.features.measure import measure
+from coartic.features.mfcc import LIFTER
 from coartic.features.recipe import Recipe
 from coartic.transitions.labels import PAUSE, Phones
 
@@ -19,21 +21,26 @@ OVERHANG_S = 0.06
 
 
 class Frames(NamedTuple):
-    """`ranges` has shape (2, phones, 2): first and stop frames, of whole phones and of centres."""
+    """`ranges` has shape (2, phones, 2): first and stop frames, of whole phones and of centres.
+
+    `weights` say how much each channel counts in timing a transition. Deltas have none.
+    """
 
     values: np.ndarray
     ranges: np.ndarray
+    weights: np.ndarray
     start: float
     rate: float
     filled: int
 
     def pack(self) -> Sequence[np.ndarray]:
-        return self.values, self.ranges, np.array([self.start, self.rate, self.filled], float)
+        facts = np.array([self.start, self.rate, self.filled], float)
+        return self.values, self.ranges, self.weights, facts
 
     @classmethod
     def unpack(cls, arrays: Sequence[np.ndarray]) -> "Frames":
-        start, rate, filled = arrays[2].tolist()
-        return cls(arrays[0], arrays[1], start, rate, int(filled))
+        start, rate, filled = arrays[3].tolist()
+        return cls(arrays[0], arrays[1], arrays[2], start, rate, int(filled))
 
 
 def load_frames(token: Token, phones: Phones, recipe: Recipe, deltas: bool) -> Frames:
@@ -53,9 +60,24 @@ def load_frames(token: Token, phones: Phones, recipe: Recipe, deltas: bool) -> F
     ranges = _ranges(
         phones.spans, phones.centres, float(track.start), float(track.rate), len(track)
     )
-    if _standardise(values, ranges[0], phones.ids) < 2:
+    spreads = np.empty(values.shape[1])
+    if _standardise(values, ranges[0], phones.ids, spreads) < 2:
         raise InputError("Its labels cover none of the recording. Check that they belong together.")
-    return Frames(values, ranges, track.start, track.rate, measured.filled)
+    weights = _weights(spreads, recipe)
+    return Frames(values, ranges, weights, track.start, track.rate, measured.filled)
+
+
+def _weights(spreads: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """MFCCs get back their sizes in the log spectrum, or its finest ripples would set the time."""
+    parts: list[np.ndarray] = []
+    for kind, channels in recipe.sources.items():
+        weights = np.ones(len(channels))
+        if isinstance(kind, Mfcc):
+            orders = np.array([int(name[1:]) for name in channels])
+            lifter = 1 + LIFTER / 2 * np.sin(np.pi * orders / LIFTER)
+            weights = spreads[sum(map(len, parts)) :][: len(channels)] / lifter
+        parts.append(weights * np.sqrt(len(weights) / (weights @ weights)))
+    return np.concatenate(parts)
 
 
 @kernel()
@@ -77,7 +99,9 @@ def _ranges(
 
 
 @kernel()
-def _standardise(values: np.ndarray, whole: np.ndarray, ids: np.ndarray) -> int:
+def _standardise(
+    values: np.ndarray, whole: np.ndarray, ids: np.ndarray, spreads: np.ndarray
+) -> int:
     """Give the frames of speech zero mean and unit variance, in place. Returns their number."""
     is_speech = np.zeros(len(values), np.bool_)
     for phone in range(len(ids)):
@@ -92,7 +116,8 @@ def _standardise(values: np.ndarray, whole: np.ndarray, ids: np.ndarray) -> int:
             square += (values[frame, channel] - origin) ** 2
         mean = total / len(speech)
         variance = square / len(speech) - mean * mean
-        scale = 1 / np.sqrt(variance) if variance > 0 else 1.0
+        spreads[channel] = np.sqrt(variance) if variance > 0 else 1.0
+        scale = 1 / spreads[channel]
         for row in range(len(values)):
             values[row, channel] = (values[row, channel] - origin - mean) * scale
     return len(speech)

@@ -10,6 +10,7 @@ from coartic.core.result import Result
 from coartic.errors import match_name
 from coartic.figure_style import BLUE, GREY, RED, figure_style, new_axes
 from coartic.phonetics.phones import CLASSES
+from coartic.transitions.orders import POOLED
 
 MEASURE_LABELS = {
     "euclidean": "Euclidean distance (SD)",
@@ -58,7 +59,9 @@ def plot_trajectories(result: Result, classes: str, *, ax: Axes | None = None) -
             times, curve["value_low"], curve["value_high"], color=colour, alpha=0.2, lw=0
         )
     ax.axvline(0, color=GREY, linewidth=0.6)
-    ax.set(title=classes, xlabel=TIME_LABEL, ylabel=MEASURE_LABELS[result.settings["measure"]])
+    is_pooled = "orders" in table and (table["orders"] == POOLED).any()
+    title = f"{classes}\n(both orders pooled)" if is_pooled else classes
+    ax.set(title=title, xlabel=TIME_LABEL, ylabel=MEASURE_LABELS[result.settings["measure"]])
     return ax
 
 
@@ -73,7 +76,7 @@ def trajectories_figure(result: Result) -> Figure:
     ]
     columns = min(4, max(1, len(names)))
     rows = max(1, math.ceil(len(names) / columns))
-    figure = Figure(figsize=(2.1 * columns + 0.8, 1.8 * rows + 0.8), layout="constrained")
+    figure = Figure(figsize=(2.1 * columns + 0.8, 2.0 * rows + 0.8), layout="constrained")
     axes = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for ax, name in zip(axes, names, strict=False):
         plot_trajectories(result, name, ax=ax).set(xlabel="", ylabel="")

@@ -11,8 +11,6 @@ from coartic.transitions.references import References
 EUCLIDEAN, CORRELATION, DOT, GAUSSIAN = range(4)
 # Mean trajectories reach this many 10 ms steps to either side of the boundary.
 REACH = 5
-# The share of the way between two phones' own means that counts as their transition.
-TRANSITION_SHARE = 0.8
 SPECTRAL, LENGTH, REFERENCE_GAP, MISPLACEMENT, BETTER_BOUNDARY, POINTS = range(6)
 
 
@@ -88,7 +86,7 @@ def score_transitions(
         if not first < middle < stop:
             continue
         span, split = values[first:stop], middle - first
-        _own_means(span, split, scores.extras[row])
+        scores.extras[row, SPECTRAL] = _spectral_distance(span, split)
         if pair[0] == pair[1]:
             continue
         series = np.empty((2, 4, len(span)))
@@ -139,30 +137,15 @@ def _separate(series: np.ndarray, ranges: np.ndarray, first: int, out: np.ndarra
 
 
 @kernel(nogil=True)
-def _own_means(span: np.ndarray, split: int, extras: np.ndarray) -> None:
-    """Spectral distance and transition length, which use the token's means and no reference."""
-    frames, width = span.shape
-    means, leaning = np.zeros((2, width)), np.empty(frames)
-    for frame in range(frames):
-        side, count = (0, split) if frame < split else (1, frames - split)
-        for i in range(width):
-            means[side, i] += span[frame, i] / count
-    for frame in range(frames):
-        to_first = to_second = 0.0
-        for i in range(width):
-            to_first += (span[frame, i] - means[0, i]) ** 2
-            to_second += (span[frame, i] - means[1, i]) ** 2
-        leaning[frame] = np.sqrt(to_first) - np.sqrt(to_second)
-    low, high = leaning[:split].mean(), leaning[split:].mean()
-    inside = np.abs(leaning - (low + high) / 2) < TRANSITION_SHARE * (high - low) / 2
-    # Only the unbroken run at the boundary: the far ends of the phones lean to other neighbours.
-    before = after = split
-    while before > 0 and inside[before - 1]:
-        before -= 1
-    while after < frames and inside[after]:
-        after += 1
-    extras[SPECTRAL] = np.sqrt(np.sum((means[0] - means[1]) ** 2))
-    extras[LENGTH] = after - before
+def _spectral_distance(span: np.ndarray, split: int) -> float:
+    """Between the two tokens' own means, so it needs no reference."""
+    total, before, after = 0.0, 1 / split, 1 / (len(span) - split)
+    for i in range(span.shape[1]):
+        gap = 0.0
+        for frame in range(len(span)):
+            gap += span[frame, i] * (after if frame >= split else -before)
+        total += gap * gap
+    return np.sqrt(total)
 
 
 @kernel(nogil=True)

@@ -1,11 +1,13 @@
-"""The paper's tables II to V and the mean trajectories, with intervals by speaker bootstrap."""
+"""The paper's tables II to V, diphones and mean trajectories, with intervals over speakers."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
-from coartic.bootstrap import ClusterBootstrap, holm
+from coartic.bootstrap import FEWEST_SPEAKERS, ClusterBootstrap, holm
 from coartic.settings.transitions import FRAME_S, FRAME_SETS, MEASURES, ORDERS
 from coartic.transitions.scoring import REACH, Scores
 
@@ -30,6 +32,35 @@ class Groups:
         """Columns `n`, then `name` with its `_low` and `_high`, then `p_value` against zero."""
         found = self._units.means(np.asarray(values, float), self.index, len(self.labels), is_share)
         return found.rename(columns={"mean": name, "low": f"{name}_low", "high": f"{name}_high"})
+
+    def jackknifed(self, values: np.ndarray | pd.Series) -> pd.DataFrame:
+        """Columns `n`, `value`, `value_low` and `value_high`, by leaving out each unit in turn.
+
+        Unlike the bootstrap, its cost does not grow with groups times units.
+        """
+        (cell, group), count = self._cells, len(self.labels)
+        known = np.isfinite(values := np.asarray(values, float))
+        sizes, sums = (np.bincount(cell, part) for part in (known, np.where(known, values, 0)))
+        n, total, units = (np.bincount(group, part, count) for part in (sizes, sums, sizes > 0))
+        with np.errstate(all="ignore"):
+            mean = total / n
+            shifts = (sums - mean[group] * sizes) / (n[group] - sizes)
+            error = np.sqrt(np.bincount(group, shifts**2, count) * (units - 1) / units)
+        freedom = np.where(units >= FEWEST_SPEAKERS, units - 1, np.nan)
+        low, high = mean + np.outer([-1, 1], stdtrit(freedom, 0.975) * error)
+        columns = {"n": n.astype(int), "value": mean, "value_low": low, "value_high": high}
+        return pd.DataFrame(columns)
+
+    def duration(self, seconds: pd.Series) -> pd.DataFrame:
+        """`n_timed` counts the transitions that have a duration."""
+        names = ["n_timed", "transition_s", "transition_low_s", "transition_high_s"]
+        return self.jackknifed(seconds).clip(lower=0).set_axis(names, axis=1)
+
+    @cached_property
+    def _cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's cell, which is one unit's part of a group, and each cell's group."""
+        cell, codes = pd.factorize(self.index * self._units.count + self._units.of_row)
+        return cell, codes // self._units.count
 
 
 def separability(groups: Groups, scores: Scores) -> pd.DataFrame:
@@ -64,13 +95,14 @@ def boundaries(groups: Groups, scores: Scores, rates: np.ndarray) -> pd.DataFram
 
 def classes(groups: Groups, rows: pd.DataFrame) -> pd.DataFrame:
     slopes = rows[["slope_1", "slope_2"]].groupby(groups.index).std().add_suffix("_sd")
-    others = rows[["reference_distance", "spectral_distance", "transition_s"]]
+    others = rows[["reference_distance", "spectral_distance"]]
     table = groups.labels.join(
         [
             groups.mean(rows["separable"], "accuracy", is_share=True).iloc[:, :4],
             *(groups.mean(rows[name], name).iloc[:, 1:4] for name in ("slope_1", "slope_2")),
             slopes,
             others.groupby(groups.index).mean(),
+            groups.duration(rows["transition_s"]),
         ]
     )
     return table[table["n"] > 0].sort_values("n", ascending=False, kind="stable", ignore_index=True)
@@ -96,10 +128,26 @@ def asymmetry(overall: Groups, by_class: Groups, rows: pd.DataFrame, sign: int) 
     )
 
 
-def trajectories(by_class: Groups, scores: Scores) -> pd.DataFrame:
+def diphones(by_phones: Groups, rows: pd.DataFrame) -> pd.DataFrame:
+    """`n` counts every token of the diphone, the commonest first."""
+    of_each = rows[["class_1", "class_2", "separable", "spectral_distance"]].groupby(
+        by_phones.index
+    )
+    table = by_phones.labels.assign(n=of_each.size()).join(
+        [
+            by_phones.duration(rows["transition_s"]),
+            of_each[["separable", "spectral_distance"]].mean(),
+            of_each[["class_1", "class_2"]].first().astype(str),
+        ]
+    )
+    table = table.rename(columns={"separable": "accuracy"})
+    return table.sort_values("n", ascending=False, kind="stable", ignore_index=True)
+
+
+def trajectories(groups: Groups, scores: Scores) -> pd.DataFrame:
     parts = [
-        by_class.labels.assign(reference=side + 1, time_s=(step - REACH) * FRAME_S).join(
-            by_class.mean(scores.trajectory[:, side, step], "value").iloc[:, :4]
+        groups.labels.assign(reference=side + 1, time_s=(step - REACH) * FRAME_S).join(
+            groups.jackknifed(scores.trajectory[:, side, step])
         )
         for side in range(2)
         for step in range(2 * REACH + 1)

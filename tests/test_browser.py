@@ -1,60 +1,119 @@
-import os
+"""What a reader does with a report that was sent alone, in real browsers."""
+
 import re
 import shutil
-import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from browsers import started
+from PIL import Image
 from studies import changed, write_audio_study
 
 import coartic
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-LABELS = {"a": "<script>document.title='hacked'</script>", "b": 'ʃ"><img src=x>'}
-
-
-def browse(page, *options):
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    profile = f"--user-data-dir={page.parent / 'profile'}"
-    line = [CHROMIUM, *flags, profile, *options, page.as_uri()]
-    return subprocess.run(line, capture_output=True, timeout=120, check=True).stdout.decode()
+LABELS = {"a": "<script>document.title='hacked'</script>", "b": '北京ʃ"><img src=x>'}
 
 
 @pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    corpus = coartic.read_corpus(write_audio_study(tmp_path_factory.mktemp("audio")))
-    return changed(corpus, lambda token: replace(token, word=LABELS[token.word]))
+def results(tmp_path_factory):
+    """Word b's tone starts at 150 ms, and every token ends at 300 ms."""
+    folder = tmp_path_factory.mktemp("audio")
+    corpus = coartic.read_corpus(write_audio_study(folder))
+    corpus = changed(corpus, lambda token: replace(token, word=LABELS[token.word]))
+    options = {"audio": True, "permutations": 99, "groups": {"energy": "c0"}, "jobs": 1}
+    result = coartic.find_onsets(corpus, coartic.Pair(*LABELS.values()), **options)
+    return coartic.save_result(result, folder / "out").parent
 
 
-def test_voices_go_in_only_when_asked_for(corpus, tmp_path):
-    report = coartic.save_result(
-        coartic.find_onsets(corpus, coartic.Pair(*LABELS.values())), tmp_path
-    )
-    assert "data-samples" not in report.read_text("utf-8")
-    assert not (tmp_path / "listening.csv").exists()
+# One test for each browser, so that it starts once however the tests are shared out.
+@pytest.mark.parametrize("name", ["chromium", "firefox"])
+def test_a_report_sent_alone(name, request, tmp_path):
+    with started(name, tmp_path) as browser:
+        results = request.getfixturevalue("results")
+        shutil.copy(results / "report.html", tmp_path)
+        browser.open(tmp_path / "report.html")
+        labels_stay_text(browser)
+        for width in (390, 1366):
+            browser.resize(width)
+            the_slider_cuts_the_picture_on_its_time_axis(browser, results)
+        the_sound_ends_at_the_cut(browser)
+        figures_and_tables_are_saved(browser, results)
+        print_unfolds_every_figure(browser)
+        more_columns_come_on_request(browser)
+        nothing_overflows(browser)
+        a_figure_can_be_enlarged(browser)
+        assert browser.errors == []
 
 
-def test_the_page_runs_its_player_and_no_label(corpus, tmp_path):
-    result = coartic.find_onsets(corpus, coartic.Pair(*LABELS.values()), audio=True)
-    report = coartic.save_result(result, tmp_path)
-    page = browse(report, "--dump-dom")
-    assert "<title>When the words start to differ</title>" in page
-    assert '<img src="x"' not in page
-    assert f"<output>{result.onsets.detected_s[0]:.3f} s</output>" in page
-    # The same page without its policy, so that the test may press a button.
-    probe = """<script>
-        AudioBufferSourceNode.prototype.start = function () {
-            const loudest = Math.max(...this.buffer.getChannelData(0));
-            document.title = `${this.buffer.duration.toFixed(3)} ${loudest > 0.1}`;
-        };
-        document.querySelector(".player input").value = 0.12;
-        document.querySelector(".player button").click();
-    </script>"""
-    open_page = re.sub("<meta http-equiv.*?>", "", report.read_text("utf-8")) + probe
-    (tmp_path / "probe.html").write_text(open_page, "utf-8")
-    assert "<title>0.120 true</title>" in browse(tmp_path / "probe.html", "--dump-dom")
-    browse(report, f"--print-to-pdf={tmp_path / 'report.pdf'}")
-    assert (tmp_path / "report.pdf").stat().st_size > 50_000
+def labels_stay_text(browser):
+    assert browser.value("document.title") == "When the words start to differ"
+    buttons = browser.value("$$('.player button').map((button) => button.textContent)")
+    assert buttons == [f"▶ {label}" for label in LABELS.values()]
+
+
+def the_slider_cuts_the_picture_on_its_time_axis(browser, results):
+    """The axes are found in the picture itself, as its longest black lines."""
+    pixels = np.asarray(Image.open(results / "figures" / "spectrogram-01.png").convert("L")) < 10
+    left = pixels.sum(axis=0).argmax() / pixels.shape[1]
+    right = np.flatnonzero(pixels[pixels.sum(axis=1).argmax()])[-1] / pixels.shape[1]
+    picture = browser.box("figure:has(.cut) img")
+    for milliseconds in (299, 120):
+        x = picture["x"] + picture["width"] * (left + (right - left) * milliseconds / 300)
+        browser.click("[type=range]", x)
+        assert browser.box(".cut")["x"] == pytest.approx(x, abs=2)
+        said = re.fullmatch(r"Chopped at (\d+) ms", browser.value("$('output').value"))
+        assert int(said[1]) == pytest.approx(milliseconds, abs=2)
+
+
+def the_sound_ends_at_the_cut(browser):
+    browser.value("""void (AudioBufferSourceNode.prototype.start = new Proxy(
+        AudioBufferSourceNode.prototype.start,
+        {apply(start, source) { window.heard = source.buffer; start.call(source); }}))""")
+    for share, has_tone in ((0.4, False), (0.9, True)):
+        slider = browser.box("[type=range]")
+        browser.click("[type=range]", slider["x"] + share * slider["width"])
+        browser.click(".player button:last-child")
+        heard = np.array(browser.value("[...heard.getChannelData(0)]"))
+        assert len(heard) == 16 * int(browser.value("$('[type=range]').value"))
+        # The last 100 ms have a bin every 10 Hz.
+        spectrum = np.abs(np.fft.rfft(heard[-1600:]))
+        assert (spectrum[120] > 10 * np.median(spectrum[1:600])) == has_tone
+
+
+def figures_and_tables_are_saved(browser, results):
+    browser.click("figure img")
+    (figure,) = results.glob("figures/evidence-*.pdf")
+    assert browser.saved(figure.name) == figure.read_bytes()
+    browser.click("figcaption a[href='strength.csv']")
+    assert browser.saved("strength.csv") == (results / "strength.csv").read_bytes()
+
+
+def print_unfolds_every_figure(browser):
+    assert browser.value("$$('details:not([open]) img').length") > 0
+    printed = len(re.findall(rb"/Subtype\s*/Image", browser.printed()))
+    assert printed == browser.value("document.images.length")
+    assert browser.value("$$('details[open]').length") == 0
+
+
+def more_columns_come_on_request(browser):
+    assert "Best accuracy (%)" not in browser.value("$('table').innerText")
+    browser.click(".table .switch")
+    assert "Best accuracy (%)" in browser.value("$('table').innerText")
+    browser.click(".table .switch")
+
+
+def nothing_overflows(browser):
+    """On a phone a table may scroll within its own frame. On a laptop nothing does."""
+    browser.value("$$('details').forEach((details) => (details.open = true))")
+    for width, parts in ((1366, "html, .scroll"), (390, "html, figure .scroll")):
+        browser.resize(width)
+        too_wide = f"$$('{parts}').filter((part) => part.scrollWidth > part.clientWidth)"
+        assert browser.value(f"{too_wide}.map((part) => part.innerText.slice(0, 80))") == []
+
+
+def a_figure_can_be_enlarged(browser):
+    small = browser.box("figure img")["width"]
+    browser.click("figure .switch")
+    assert small < 390 < 700 < browser.box("figure img")["width"]
+    assert browser.value("$('html').scrollWidth") <= 390

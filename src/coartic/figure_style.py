@@ -1,12 +1,16 @@
 """One look for every figure."""
 
-from collections.abc import Iterator
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
@@ -14,8 +18,9 @@ BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
 )  # fmt: skip
 GREY = "#666666"
 # DejaVu Sans comes with matplotlib and has IPA. The rest add other scripts where installed.
+FONT = "DejaVu Sans"
 _FONTS = (
-    "DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC",
+    FONT, "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC",
     "Arial Unicode MS", "Noto Sans",
 )  # fmt: skip
 
@@ -50,3 +55,29 @@ def new_axes() -> Axes:
     from matplotlib import pyplot
 
     return pyplot.subplots(layout="constrained")[1]
+
+
+def in_milliseconds(axis: Axis, most_ticks: int = 6) -> None:
+    """Number in milliseconds an axis whose data are seconds."""
+    axis.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(_milliseconds))
+
+
+def wrapped(label: str, letters: int) -> str:
+    """On lines about as wide as so many Latin letters, broken at spaces and hyphens if it can."""
+    width = max(1, letters * len(label) // max(1, _width(label)))
+    return textwrap.fill(label, width, drop_whitespace=False)
+
+
+def inches_for(labels: Iterable[str], points: float = 9) -> float:
+    """About the width of the longest line, to make room for users' words."""
+    lines = (line for label in labels for line in label.splitlines())
+    return 0.6 * points / 72 * max(map(_width, lines), default=0)
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def _milliseconds(seconds: float, _: int) -> str:
+    return f"{round(1000 * seconds, 3):zg}".replace("-", "−")

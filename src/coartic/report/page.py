@@ -22,6 +22,7 @@ from matplotlib.figure import Figure
 from coartic import phrasing
 from coartic.core.result import Result
 from coartic.execution.parallel import Workers
+from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.report.rendering import render_figures
 from coartic.report.table import Table, shown_columns
 
@@ -31,11 +32,19 @@ MOST_BYTES_CARRIED = 3_000_000
 
 @dataclass(frozen=True)
 class Player:
-    """Sounds to hear chopped, from `at` seconds. Each has a word, a rate and base-64 samples."""
+    """Sounds to hear chopped, with a slider on the time axis of the picture above.
+
+    Attributes:
+        sounds: Each has a word, a rate and base-64 samples.
+        at: Where the slider starts, in seconds.
+        length: Where the picture's time axis ends, in seconds.
+        margins: Above, right of, below and left of the axes, as shares of the picture's width.
+    """
 
     sounds: Sequence[Mapping[Any, Any]]
     at: float
     length: float
+    margins: Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading in the contents list, with its parts in the order of these fields.
+    """A heading in the contents list, then its paragraphs, insert, pictures and tables.
 
     Attributes:
         paragraphs: What the section shows, and the meaning of its terms. Never folded.
@@ -83,6 +92,7 @@ class Section:
         is_folded: Whether pictures, tables and insert wait for a click. Print unfolds them.
         hidden: Columns left out of the tables that are given by name. Prefer `Table`.
         insert: The section's own HTML and script, which come straight after the paragraphs.
+        pictures_shown: How many pictures are seen at first. The others wait for a click.
     """
 
     title: str
@@ -92,6 +102,7 @@ class Section:
     is_folded: bool = False
     hidden: Sequence[str] = ()
     insert: Insert | None = None
+    pictures_shown: int | None = None
 
 
 @dataclass(frozen=True)
@@ -132,6 +143,10 @@ def file_safe(label: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", label.lower())[:40].strip("-")
 
 
+def is_simulated(result: Result) -> bool:
+    return any(name.endswith(SIMULATION_RECORD) for name in result.inputs)
+
+
 def write_page(page: Page, result: Result, folder: Path, workers: Workers) -> None:
     """Write report.html, and each figure as PDF and PNG, beside the tables in `folder`."""
     (folder / "figures").mkdir()
@@ -155,7 +170,7 @@ def write_page(page: Page, result: Result, folder: Path, workers: Workers) -> No
         linked=links.within,
         tables_of=lambda section: _tables(section, result),
         inserted=lambda insert: Markup(render(insert.template, **insert.values)),
-        carried=lambda: _carried(folder / name for name in links.used if name.endswith(".csv")),
+        carried=lambda: _carried(folder, links.used, images),
     )
     (folder / "report.html").write_text(html, encoding="utf-8")
     for name, other in page.others.items():
@@ -208,13 +223,13 @@ def _tables(section: Section, result: Result) -> Iterable[tuple[Table, int, list
             yield table, len(rows), shown_columns(table, rows)
 
 
-def _carried(paths: Iterable[Path]) -> dict[str, bytes]:
-    """The tables that travel inside the page, so that their links work when it is sent alone."""
-    carried, room = {}, MOST_BYTES_CARRIED
-    for size, path in sorted((path.stat().st_size, path) for path in paths):
-        if (room := room - size) >= 0:
-            carried[path.name] = gzip.compress(path.read_bytes(), 3, mtime=0)
-    return carried
+def _carried(folder: Path, linked: Iterable[str], figures: Iterable[str]) -> dict[str, bytes]:
+    """The files that travel inside the page, so that their links work when it is sent alone."""
+    names, room = [f"figures/{name}.pdf" for name in figures], MOST_BYTES_CARRIED
+    tables = [name for name in linked if name.endswith(".csv")]
+    for size, name in sorted(((folder / name).stat().st_size, name) for name in tables):
+        names += [name] * ((room := room - size) >= 0)
+    return {name: gzip.compress((folder / name).read_bytes(), 3, mtime=0) for name in names}
 
 
 def _base64(data: bytes) -> Markup:

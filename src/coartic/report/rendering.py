@@ -1,15 +1,21 @@
-"""Figures as the bytes of their files."""
+"""Figures as the bytes of their files. Each is laid out once, and drawn as PNG and as PDF."""
 
 import io
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import matplotlib
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from PIL import Image
 
 from coartic.execution.parallel import Workers
 from coartic.figure_style import figure_style
+from coartic.report.fonts import further_fonts
 
 DOTS_PER_INCH = 200
 # Drawing holds the GIL, and a process takes as long to start as several figures do to draw.
@@ -19,9 +25,13 @@ MOST_TASKS = 32
 
 
 class Rendered(NamedTuple):
+    """`preview` is the PNG in 256 colours, a third of its size. No font has `missing` letters."""
+
     png: bytes
+    preview: bytes
     pdf: bytes
     width_inches: float
+    missing: str
 
 
 def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> list[Rendered]:
@@ -38,10 +48,43 @@ def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> l
 
 
 def _render(draw: Callable[[], Figure], style: dict[Any, Any]) -> Rendered:
-    png, pdf = io.BytesIO(), io.BytesIO()
-    with matplotlib.rc_context(style), figure_style():
-        figure = draw()
-        figure.savefig(png, format="png", dpi=DOTS_PER_INCH, pil_kwargs={"compress_level": 2})
-        figure.set_layout_engine("none")
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return Rendered(png.getvalue(), pdf.getvalue(), figure.get_figwidth())
+    with matplotlib.rc_context(style), figure_style(), warnings.catch_warnings():
+        # The figure's caption says so, in plain words.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        figure, pdf = draw(), io.BytesIO()
+        missing = _choose_fonts(figure)
+        figure.set_dpi(DOTS_PER_INCH)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        # While a figure has any layout engine, even "none", saving draws it twice.
+        with matplotlib.rc_context(
+            {"figure.autolayout": False, "figure.constrained_layout.use": False}
+        ):
+            figure.set_layout_engine(None)
+        figure.savefig(pdf, format="pdf", dpi=DOTS_PER_INCH, metadata={"CreationDate": None})
+    preview = image.quantize(256, Image.Quantize.FASTOCTREE)
+    return Rendered(
+        _png(image, 2), _png(preview, 4), pdf.getvalue(), figure.get_figwidth(), missing
+    )
+
+
+def _choose_fonts(figure: Figure) -> str:
+    """Give the figure's text fonts that have its letters. Returns the letters that none has."""
+    texts = [text for text in figure.findobj(Text) if text.get_text()]
+    families, missing = further_fonts(frozenset("".join(text.get_text() for text in texts)))
+    for text in texts:
+        if families:
+            text.set_fontfamily([*text.get_fontfamily(), *families])
+        # From matplotlib 3.11 a ligature makes the PDF embed the font twice, which is slow.
+        elif hasattr(text, "set_fontfeatures"):
+            text.set_fontfeatures(["-liga"])
+    if families:
+        # Many such fonts are not TrueType, which is all that type 42 can hold.
+        matplotlib.rcParams["pdf.fonttype"] = 3
+    return missing
+
+
+def _png(image: Image.Image, effort: int) -> bytes:
+    image.save(file := io.BytesIO(), "png", compress_level=effort, dpi=(DOTS_PER_INCH,) * 2)
+    return file.getvalue()

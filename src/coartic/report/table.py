@@ -38,8 +38,8 @@ class Table:
             neither mapping are left to the CSV file.
         rows: What to show in place of the whole table: some of its rows, or added columns.
         caption: A line above the table.
-        limits: Values that decide a verdict, in the file's units. An interval's end is never
-            rounded onto one of these, or onto zero.
+        limits: Values that decide a verdict, in the file's units. No number is rounded onto
+            one of these, nor an interval's end onto zero.
     """
 
     name: str
@@ -101,10 +101,10 @@ def _written(
         scale, decimals, heading = 1000, 0, f"{heading.removesuffix(' (ms)')} (ms)"
     else:
         scale, decimals = 1, _decimals(numbers)
-    cells = [phrasing.number(scale * value, decimals) for value in numbers]
+    marks = [round(scale * limit, phrasing.MOST_DECIMALS) for limit in limits]
+    cells = [phrasing.number(scale * value, decimals, marks) for value in numbers]
     if ends.shape[1] < 2:
         return heading, cells, blanks
-    marks = [round(scale * limit, phrasing.MOST_DECIMALS) for limit in limits]
     bounds = scale * ends.to_numpy(float, na_value=np.nan)
     return heading, cells, [phrasing.span(low, high, decimals, marks) for low, high in bounds]
 

@@ -2,6 +2,7 @@
 
 from coartic.core.result import Result
 from coartic.onsets.infer.effects import BY_TRIPLET, REPLICATION
+from coartic.phrasing import counted
 
 MODELS = {
     BY_TRIPLET: "Onsets were compared in linear mixed models with a random intercept for triplet",
@@ -26,12 +27,12 @@ def methods_paragraph(result: Result) -> str:
 
 def _data(result: Result) -> list[str]:
     study, pairs = result.settings["study"], len(result.carryover)
-    speakers = "one speaker" if study["speakers"] == 1 else f"{study['speakers']} speakers"
-    excluded = f" ({result.tokens_excluded} more were excluded)" if result.tokens_excluded else ""
+    lost = counted(result.tokens_excluded, "more was", "more were")
+    excluded = f" ({lost} excluded)" if result.tokens_excluded else ""
     return [
-        f"We analysed {'one minimal pair' if pairs == 1 else f'{pairs} minimal pairs'}, with "
-        f"{study['tokens']} tokens from {speakers}{excluded}, using coartic "
-        f"{result.versions['coartic']} (seed {result.seed}).",
+        f"We analysed {counted(pairs, 'minimal pair')}, with "
+        f"{counted(study['tokens'], 'token')} from {counted(study['speakers'], 'speaker')}"
+        f"{excluded}, using coartic {result.versions['coartic']} (seed {result.seed}).",
         f"Tokens were aligned at {study.get('start', 'their start')}, from which all times count, "
         "and trimmed to the shortest in each pair.",
     ]
@@ -53,7 +54,7 @@ def _detection(result: Result) -> list[str]:
             "Following Liu and Xu, a fresh two-layer bidirectional LSTM (15 and 20 units, input "
             "dropout 0.2 and 0.3, 30 epochs of Adam) was trained on the mean-subtracted signals "
             "and their centred deltas, chopped at every length down to five frames, in each of "
-            f"{settings['trials']} random 7:3 splits of the {blocks}."
+            f"{counted(settings['trials'], 'random 7:3 split')} of the {blocks}."
         )
         scope = "within each split, combined by their expected shortfall, "
     elif memories := settings.get("memories_s"):
@@ -103,7 +104,8 @@ def _estimates(result: Result) -> list[str]:
     }
     for what, rows in allowed.items():
         if rows.any():
-            sentences.append(f"We allowed for {what} in {rows.sum()} of {len(rows)} comparisons.")
+            where = f" in {rows.sum()} of {len(rows)} comparisons" if len(rows) > 1 else ""
+            sentences.append(f"We allowed for {what}{where}.")
     if len(result.synchrony):
         sentences.append(
             "A triplet's two rises shared their shape with prior probability "

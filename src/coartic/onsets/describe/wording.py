@@ -4,13 +4,16 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from coartic.core.result import Result
 from coartic.onsets.infer.checks import Check
 from coartic.onsets.infer.confounds import Nuisance
+from coartic.onsets.infer.placing import Unplaced
 from coartic.onsets.infer.synchrony import Verdict
 from coartic.onsets.prepare.comparisons import ALL_TRIPLETS
+from coartic.phrasing import counted, estimate_ms, ms, p_value
 from coartic.spelling import some_of
 
 MOST_SPELLED_OUT = 6
@@ -20,11 +23,27 @@ VERDICTS = {
     Verdict.VOWEL_LEADS: "The vowel starts before the consonant",
     Verdict.INCONCLUSIVE: "The data show neither a lead nor synchrony to within {margin}",
 }
+NEEDS_MORE = "More triplets, speakers or repetitions would narrow the interval."
+NOT_FOUND = (
+    "Where no onset was found, check that the tokens last until the words differ, and that the "
+    "channels can show that difference. If so, it is too weak for this many tokens: record more."
+)
+# What is true of a pair that passes each check.
+PASSES = {
+    Check.EARLY: "The words do not differ at the start",
+    Check.SHIFTED: "The words' starts are close enough to line up",
+    Check.CONFOUND: "The word is not confounded with {about}",
+    Check.DURATION: "The {about} does not give the word away",
+    Check.ONE_SPEAKER: "The effect does not rest on one speaker",
+    Check.HIDDEN: "The vowels differ before the consonant can hide them",
+}
 FAILURES = {
     Check.EARLY: (
         "The words already differ at the start of their tokens in {pairs}. They may have been "
         "recorded in separate blocks or after different words, or the tokens start too late. "
-        "Their detection times are not onsets, and an onset is only that of a further difference."
+        "Their detection times are not onsets, and an onset is only that of a further difference. "
+        "Start the tokens earlier (for 100 ms, --offset -0.1), or name what comes before them in "
+        "--strata."
     ),
     Check.CONFOUND: (
         "{about} is confounded with the word in {pairs}, so the classifier may be hearing that "
@@ -34,7 +53,7 @@ FAILURES = {
     Check.DURATION: "The {about} predicts the word in {pairs}. {consequence}",
     Check.ONE_SPEAKER: (
         "One speaker, {about}, carries the effect in {pairs}. The others do not clearly show it, "
-        "so it may not generalise."
+        "so it may not generalise. Report it as that speaker's, or record more speakers."
     ),
     Check.SHIFTED: (
         "The carrier comes so much later in one word of {pairs} that it could not be lined up. "
@@ -42,12 +61,13 @@ FAILURES = {
     ),
     Check.HIDDEN: (
         "The vowels in {pairs} start to differ only after the consonant has begun. Its closure or "
-        "noise can hide them in audio, so they may start sooner, and the lag may be too long."
+        "noise can hide them in audio, so they may start sooner, and the lag may be too long. "
+        "Report the lag as an upper limit, or measure the articulators."
     ),
 }
 ALLOWANCES = {
     "start_shift_s": (
-        "In {pairs}, one word's carrier came up to {ms:.0f} ms later, as when starts are labelled "
+        "In {pairs}, one word's carrier came up to {shift} later, as when starts are labelled "
         "differently. The words were lined up, and lags are timed by a triplet's middle word."
     ),
     "has_offset": (
@@ -73,10 +93,9 @@ def warnings(result: Result) -> list[str]:
             "normalisation, which can look like an onset. If only the target sounds differ in "
             "length, give --harmless duration."
         )
-        is_column = about not in list(Nuisance)
-        remedy = f"--harmless {about if is_column else 'file'}"
+        remedy = f"--harmless {'file' if about in list(Nuisance) else _typed(str(about))}"
         if check == Check.CONFOUND:
-            about = f"The column {about!r}" if is_column else str(about).capitalize()
+            about = "T" + _nuisance(str(about))[1:]
         lines.append(
             FAILURES[Check(str(check))].format(
                 pairs=_names(rows), about=about, consequence=consequence, remedy=remedy
@@ -89,12 +108,37 @@ def findings(result: Result) -> list[str]:
     overall = result.synchrony[result.synchrony["triplet"] == ALL_TRIPLETS].to_dict("records")
     lines = [_synchrony_finding(row, result.settings["margin"]) for row in overall]
     rows = result.onsets.to_dict("records")
+    is_unfound = result.onsets["note"] == Unplaced.NOT_FOUND
     if len(rows) > MOST_SPELLED_OUT:
         times = result.onsets["onset_s"].dropna()
-        span = f", from {times.min():.3f} to {times.max():.3f} s" if len(times) else ""
+        span = f", from {ms(times.min())} to {ms(times.max())}" if len(times) > 1 else ""
         lines.append(f"An onset was placed in {len(times)} of {len(rows)} pairs{span}.")
-        rows = [row for row in rows if math.isnan(row["onset_s"])]
-    return lines + [_pair_finding(row) for row in rows] + _allowances(result.onsets)
+        lines += [f"None was found in {_names(result.onsets[is_unfound])}."] * int(is_unfound.any())
+        rows = result.onsets[result.onsets["onset_s"].isna() & ~is_unfound].to_dict("records")
+    lines += [_pair_finding(row) for row in rows] + [NOT_FOUND] * int(is_unfound.any())
+    return lines + _allowances(result.onsets)
+
+
+def checks_in_words(result: Result) -> pd.DataFrame:
+    """A row for each `statement` that was checked, with how many pairs passed and which failed."""
+    checks = result.checks
+    statements = [
+        PASSES[Check(check)].format(about=_nuisance(about) if check == Check.CONFOUND else about)
+        for check, about in zip(checks["check"], checks["about"], strict=True)
+    ]
+    rows = [
+        (statement, f"{own['passed'].sum()} of {len(own)}", _names(own[~own["passed"]]))
+        for statement, own in checks.groupby(np.array(statements), sort=False)
+    ]
+    return pd.DataFrame(rows, columns=["statement", "passed", "failed"])
+
+
+def _nuisance(about: str) -> str:
+    return about if about in list(Nuisance) else f"the column {about!r}"
+
+
+def _typed(name: str) -> str:
+    return name if name.isidentifier() else f'"{name}"'
 
 
 def _names(rows: pd.DataFrame) -> str:
@@ -107,7 +151,7 @@ def _allowances(onsets: pd.DataFrame) -> list[str]:
         if column in onsets and len(rows := onsets[onsets[column].astype(float).abs() > 0]):
             sizes = rows[column].astype(float).abs()
             lines.append(
-                sentence.format(pairs=_names(rows), ms=1000 * sizes.max(), hz=sizes.median())
+                sentence.format(pairs=_names(rows), shift=ms(sizes.max()), hz=sizes.median())
             )
     return lines
 
@@ -115,13 +159,14 @@ def _allowances(onsets: pd.DataFrame) -> list[str]:
 def _synchrony_finding(row: Mapping[Any, Any], margin: float) -> str:
     if math.isnan(row["lag_s"]):
         return f"Whether consonant and vowel start together is inconclusive. {row['note']}"
-    lag, low, high = (round(1000 * row[f"lag{part}_s"]) for part in ("", "_low", "_high"))
-    over = f", over {row['triplets']} triplets" if row["triplets"] > 1 else ""
+    lag = estimate_ms(row["lag_s"], row["lag_low_s"], row["lag_high_s"], (-margin, margin))
+    over = f", over {counted(row['triplets'], 'triplet')}" if row["triplets"] > 1 else ""
     verdict = VERDICTS[Verdict(row["verdict"])].format(margin=f"{1000 * margin:g} ms")
+    advice = NEEDS_MORE if row["verdict"] == Verdict.INCONCLUSIVE else ""
     if row.get("withheld_by"):
-        verdict = "No verdict can be given"
-    numbers = f"vowel minus consonant is {lag} ms (95% interval {low} to {high} ms{over})"
-    return f"{verdict}: {numbers}. {row['note']}".strip()
+        verdict, advice = "No verdict can be given", "The warning says what to do."
+    parts = [f"{verdict}: vowel minus consonant is {lag}{over}.", row["note"], advice]
+    return " ".join(filter(None, parts))
 
 
 def _pair_finding(row: Mapping[Any, Any]) -> str:
@@ -130,11 +175,11 @@ def _pair_finding(row: Mapping[Any, Any]) -> str:
         pair += f" ({row['contrast']} pair)"
     if math.isnan(row["p_value"]):
         return f"{pair} could not be tested. {row['note']}"
-    p_value = f"p = {row['p_value']:.3g}"
+    test, note = p_value(row["p_value"]), row["note"]
     if math.isnan(row["detected_s"]):
-        return f"{pair}: no onset was found in the first {row['last_s']:.3f} s ({p_value})."
-    detected = f"can be told apart from {row['detected_s']:.3f} s ({p_value})"
-    if not math.isnan(row["onset_s"]):
-        interval = f"95% interval {row['onset_low_s']:.3f} to {row['onset_high_s']:.3f}"
-        detected = f"start to differ at {row['onset_s']:.3f} s ({interval}), and {detected}"
-    return f"{pair} {detected}. {row['note']}".strip()
+        unfound = f"{pair}: no onset was found in the first {ms(row['last_s'])} ({test})."
+        return unfound if note == Unplaced.NOT_FOUND else f"{unfound} {note}".strip()
+    detected = f"can be told apart from {ms(row['detected_s'])} ({test})"
+    if onset := estimate_ms(row["onset_s"], row["onset_low_s"], row["onset_high_s"]):
+        detected = f"start to differ at {onset}, and {detected}"
+    return f"{pair} {detected}. {note}".strip()

@@ -1,5 +1,4 @@
-"use strict";
-let context;
+let context, playing;
 
 function chopped(button, seconds) {
   const bytes = Uint8Array.from(atob(button.dataset.samples), (letter) => letter.charCodeAt(0));
@@ -16,18 +15,21 @@ function chopped(button, seconds) {
   return buffer;
 }
 
-for (const player of document.querySelectorAll(".player")) {
-  const slider = player.querySelector("input");
-  const shown = player.querySelector("output");
-  const show = () => (shown.value = `${Number(slider.value).toFixed(3)} s`);
+for (const figure of document.querySelectorAll("figure:has(.axis)")) {
+  const slider = figure.querySelector(".stage input");
+  const show = () => {
+    figure.querySelector("output").value = `Chopped at ${slider.value} ms`;
+    figure.querySelector(".cut").style.left = `${(100 * slider.value) / slider.max}%`;
+  };
   slider.addEventListener("input", show);
   show();
-  for (const button of player.querySelectorAll("button")) {
+  for (const button of figure.querySelectorAll(".player button")) {
     button.addEventListener("click", () => {
       context ??= new AudioContext();
-      const source = new AudioBufferSourceNode(context, { buffer: chopped(button, Number(slider.value)) });
-      source.connect(context.destination);
-      source.start();
+      playing?.stop();
+      playing = new AudioBufferSourceNode(context, { buffer: chopped(button, slider.value / 1000) });
+      playing.connect(context.destination);
+      playing.start();
     });
   }
 }

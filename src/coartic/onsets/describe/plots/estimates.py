@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 
 from coartic.core.contrast import SYLLABLE_TYPES
 from coartic.core.result import Result
-from coartic.figure_style import GREY, figure_style, new_axes
+from coartic.figure_style import GREY, figure_style, in_milliseconds, new_axes
 from coartic.onsets.describe.plots.curves import COLOURS
 from coartic.onsets.prepare.comparisons import ALL_TRIPLETS
 
-ONSET_LABEL = "Onset from the token's start (s)"
+ONSET_LABEL = "Onset from the token's start (ms)"
 MARKERS = {"consonant": "s", "vowel": "o", "": "D"}
 
 
@@ -29,10 +29,9 @@ def plot_lags(result: Result, *, ax: Axes | None = None) -> Axes:
             fmt=marker, markersize=size, color="black", linewidth=1,
         )  # fmt: skip
     ax.set_yticks(places, rows["triplet"])
-    verdicts = ax.secondary_yaxis("right")
-    verdicts.set_yticks(places, rows["verdict"].where(rows["lag_s"].notna(), "no lag"), color=GREY)
-    verdicts.tick_params(length=0)
-    verdicts.spines["right"].set_visible(False)
+    verdicts = rows["verdict"].where(rows["lag_s"].notna(), "no lag")
+    for place, verdict in zip(places, verdicts, strict=True):
+        ax.text(1.02, place, verdict, color=GREY, va="center", transform=ax.get_yaxis_transform())
     ax.set(xlabel="Vowel onset minus consonant onset (ms)", ylim=(len(rows) + 0.3, -0.7))
     return ax
 
@@ -49,8 +48,9 @@ def plot_means(result: Result, *, ax: Axes | None = None) -> Axes:
             yerr=_reach(rows, "onset"), fmt=MARKERS[contrast], color=COLOURS[contrast],
             capsize=4, label=contrast,
         )  # fmt: skip
-    ax.set_xticks(range(len(kinds)), [kind or "not given" for kind in kinds])
-    ax.set(xlabel="Syllable type", ylabel=ONSET_LABEL, xlim=(-0.6, len(kinds) - 0.4))
+    ax.set_xticks(range(len(kinds)), [kind or ("other" if any(kinds) else "") for kind in kinds])
+    ax.set(xlabel="Syllable type" * any(kinds), ylabel=ONSET_LABEL, xlim=(-0.6, len(kinds) - 0.4))
+    in_milliseconds(ax.yaxis)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
@@ -68,6 +68,7 @@ def plot_speakers(result: Result, *, ax: Axes | None = None) -> Axes:
                 markeredgewidth=0, label=contrast or "pair",
             )  # fmt: skip
     ax.set_yticks(range(len(names)), names)
+    in_milliseconds(ax.xaxis)
     ax.set(xlabel=ONSET_LABEL, ylabel="Speaker", ylim=(len(names) - 0.4, -0.6))
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from coartic.core.result import Result
 from coartic.errors import InputError, match_name
-from coartic.figure_style import GREY, ORANGE, PURPLE, SKY, figure_style
-from coartic.onsets.describe.plots.curves import COLOURS, TIME_LABEL, of_pair, panels
+from coartic.figure_style import GREY, ORANGE, PURPLE, SKY, figure_style, in_milliseconds, wrapped
+from coartic.onsets.describe.plots.curves import COLOURS, TIME_LABEL, of_pair, pair_label, panels
 
 MOST_CHANNELS, RANGE_DB = 3, 50
 CHANNEL_COLOURS = (PURPLE, ORANGE, SKY)
@@ -31,13 +31,15 @@ def evidence_figure(result: Result, triplet: str | None = None) -> Figure:
     track_rows = min(tracks, MOST_CHANNELS) + 1 if tracks else 0
     rows = 3 * bool(signals[0]["frequency_hz"].notna().any()) + track_rows + 2
     # In inches, because laying the figure out would take longer than drawing it.
-    width, height = 0.6 + 4.0 * len(pairs), 0.85 + 1.0 * rows
+    titles = [pair_label(pair, 40) for pair in pairs]
+    top = 0.35 + 0.17 * max(title.count("\n") for title in titles)
+    width, height = 0.6 + 4.0 * len(pairs), top + 0.5 + 1.0 * rows
     figure = Figure(figsize=(width, height))
     figure.subplots_adjust(
-        0.85 / width, 0.5 / height, 1 - 0.15 / width, 1 - 0.35 / height, 0.24, 0.14
+        0.85 / width, 0.5 / height, 1 - 0.15 / width, 1 - top / height, 0.24, 0.14
     )
     columns = figure.subplots(rows, len(pairs), sharex=True, squeeze=False).T
-    for axes, pair, means in zip(columns, pairs, signals, strict=True):
+    for axes, pair, means, title in zip(columns, pairs, signals, titles, strict=True):
         if len(spectra := means[means["frequency_hz"].notna()]):
             _draw_spectra(axes[:3], pair, spectra)
         if tracks:
@@ -46,8 +48,12 @@ def evidence_figure(result: Result, triplet: str | None = None) -> Figure:
         _draw_onset(axes[-1], result, pair)
         for ax in axes[:-1] if not math.isnan(pair["onset_s"]) else ():
             ax.axvline(pair["onset_s"], color=COLOURS[pair["contrast"]], linewidth=0.9)
-        kind = f" ({pair['contrast']})" if pair["contrast"] else ""
-        axes[0].set_title(f"{pair['word_a']}-{pair['word_b']}{kind}")
+        # Ticks, and placing labels beside them, are most of the cost of drawing.
+        for ax in axes:
+            ax.xaxis.set_visible(ax is axes[-1])
+            ax.yaxis.set_label_coords(-0.125, 0.5)
+        axes[0].set_title(title, y=1)
+        in_milliseconds(axes[-1].xaxis)
         axes[-1].set(xlabel=TIME_LABEL, xlim=(0, max(table["time_s"].max() for table in signals)))
     return figure
 
@@ -70,7 +76,9 @@ def _draw_spectra(axes: Sequence[Axes], pair: Mapping[Any, Any], spectra: pd.Dat
         ax.set_yticks(np.interp(ticks, hertz / 1000, range(len(hertz))), map(str, ticks))
         ax.set_ylabel("kHz")
         box = {"color": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
-        ax.text(0.01, 0.96, label, transform=ax.transAxes, va="top", fontsize=8, bbox=box)
+        ax.text(
+            0.01, 0.96, wrapped(label, 48), transform=ax.transAxes, va="top", fontsize=8, bbox=box
+        )
 
 
 def _draw_tracks(axes: Sequence[Axes], pair: Mapping[Any, Any], tracks: pd.DataFrame) -> None:
@@ -93,7 +101,7 @@ def _draw_tracks(axes: Sequence[Axes], pair: Mapping[Any, Any], tracks: pd.DataF
             ax.plot(times, channel_rows[f"mean_{side}"], style, color="black", linewidth=1.1)[0]
             for side, style in (("a", "-"), ("b", "--"))
         ]
-        ax.set_ylabel(f"{name} ({unit})" if unit else name, color=colour)
+        ax.set_ylabel(wrapped(f"{name} ({unit})" if unit else name, 14), color=colour)
         if ax is axes[0]:
             ax.legend(lines, [f" {pair['word_a']}", f" {pair['word_b']}"], fontsize=7)
         scale = size if is_scaled else 1
@@ -120,7 +128,7 @@ def _draw_strength(ax: Axes, result: Result, pair: Mapping[Any, Any]) -> None:
     )
     ax.plot(times, curve["strength"], color=colour, linewidth=1.2)
     if not np.allclose(curve["shared"], curve["strength"]):
-        ax.plot(times, curve["shared"], ":", color="black", linewidth=1, label="shared part")
+        ax.plot(times, curve["shared"], ":", color="black", linewidth=1, label="shared by all")
         ax.legend(loc="upper left", fontsize=7)
     ax.axhline(0, color=GREY, linewidth=0.5)
     ax.set_ylabel("Strength (d′)")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import coartic
 from coartic import Corpus, InputError, LoadedSignal, Token, Track, find_gestures
-from coartic.gestures.tables import TIMES
+from coartic.tables.landmarks import TIMES
 
 
 def cosine(times, onset, closing, opening):

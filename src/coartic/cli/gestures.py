@@ -17,6 +17,8 @@ from coartic.settings.layout import Layout
 def gestures(given: Given, source: Tokens = None) -> None:
     """Find velocity landmarks, C-V lags and c-center intervals."""
     with analysing(given.out, "gestures", given.get("jobs")) as run:
+        if (given.out / "run.json").exists():
+            given["corrections"] = [*filter(None, [given.get("corrections")]), given.out]
         corpus = given.corpus(coartic.read_corpus, source, Layout)
         run.result = coartic.find_gestures(
             corpus, progress=run.progress, **given.of(GestureSettings)

@@ -7,7 +7,12 @@ from coartic.bootstrap import ClusterBootstrap
 from coartic.gestures.targets import CODA, ONSET, VOWEL
 
 ALL, BOTH = "all", "both"
-MEASURES = ("cv_lag", "left_edge", "c_center", "right_edge")
+MEASURES = {
+    "cv_lag": "C-V lag",
+    "left_edge": "Left edge to anchor",
+    "c_center": "C-center to anchor",
+    "right_edge": "Right edge to anchor",
+}
 ANCHORS = {"coda": (CODA, "nucleus_onset_s"), "vowel": (VOWEL, "nucleus_offset_s")}
 
 

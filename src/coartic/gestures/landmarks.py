@@ -1,15 +1,13 @@
-"""MVIEW's seven landmarks of one gesture."""
+"""Every closing movement in a signal, each with MVIEW's seven landmarks."""
 
 import numpy as np
 
 from coartic.compiling import kernel
 
-NAMES = (
-    "onset", "peak_velocity", "nucleus_onset", "max_constriction", "nucleus_offset",
-    "release_peak_velocity", "offset",
-)  # fmt: skip
 ONSET, PEAK, NUCLEUS_ONSET, MAXIMUM, NUCLEUS_OFFSET, RELEASE_PEAK, OFFSET = range(7)
-DISPLACEMENT, TOP_SPEED, RIVAL, RESULTS = range(7, 11)
+# TURN and RISE are when and how far the closing axis itself has risen at its highest.
+DISPLACEMENT, TOP_SPEED, TURN, RISE, RESULTS = range(7, 12)
+LANDMARKS = slice(DISPLACEMENT)
 # A reversal smaller than this share of the token's range is a wobble within one movement.
 WOBBLE = 0.15
 # A movement must exceed this many SDs of the noise that filtering leaves.
@@ -17,60 +15,40 @@ CLEAR = 12.0
 
 
 @kernel(nogil=True, error_model="numpy")
-def find_landmarks(
-    path: np.ndarray,
-    window: tuple[float, float],
-    turn: tuple[int, int],
-    threshold: float,
-    of_range: bool,
-    noise: float,
-) -> np.ndarray:
-    """Landmarks as fractional frame numbers, then the other RESULTS; NaN for what is absent.
+def find_movements(path: np.ndarray, threshold: float, of_range: bool, noise: float) -> np.ndarray:
+    """Shape (movements, RESULTS). Times are fractional frame numbers, and NaN if absent.
 
     Args:
-        path: Shape (axes, frames). The gesture closes as the first axis rises. With more axes,
+        path: Shape (axes, frames). A gesture closes as the first axis rises. With more axes,
             speed is tangential.
-        window: The frames that the closing movement's second half must overlap.
-        turn: (k, n) takes the kth in time of the n largest movements there.
         of_range: The threshold is a share of the way from the neighbouring speed minimum to the
             peak. Otherwise it is a share of the peak.
     """
-    found, level = np.full(RESULTS, np.nan), path[0]
+    level, speed, last = path[0], speed_of(path), path.shape[1] - 1
     turns = _turning_points(level, max(WOBBLE * (level.max() - level.min()), CLEAR * noise))
-    speed = _speed(path)
-    sizes = np.zeros(len(turns))
-    for i in range(len(turns) - 1):
-        low, top = turns[i], turns[i + 1]
-        if level[top] > level[low]:
-            fastest = low + np.argmax(speed[low : top + 1])
-            if fastest <= window[1] and top >= window[0]:
-                sizes[i] = level[top] - level[low]
-    ranked = np.argsort(-sizes)
-    if len(ranked) <= turn[1] or sizes[ranked[turn[1] - 1]] == 0:
-        return found
-    i = np.sort(ranked[: turn[1]])[turn[0]]
-    found[RIVAL] = sizes[ranked[turn[1]]] / sizes[i]
-    low, top = turns[i], turns[i + 1]
-    peak = low + np.argmax(speed[low : top + 1])
-    found[PEAK], found[TOP_SPEED] = _vertex(speed, peak), speed[peak]
+    first = int(len(turns) > 1 and level[turns[1]] < level[turns[0]])
+    movements = np.full(((len(turns) - first) // 2, RESULTS), np.nan)
     # On one axis, speed passes through zero at every reversal, even between two frames.
     has_floor = of_range and len(path) > 1
-    found[ONSET] = _crossing(speed, peak, max(low - 2, 0), threshold, has_floor)
-    closed = top
-    if i + 2 < len(turns):
-        bottom = turns[i + 2]
-        release = top + np.argmax(speed[top : bottom + 1])
-        if len(path) > 1:
-            closed = peak + np.argmin(speed[peak : release + 1])
-        found[MAXIMUM] = _vertex(speed**2, closed) if len(path) > 1 else _vertex(level, top)
-        found[RELEASE_PEAK] = _vertex(speed, release)
-        found[NUCLEUS_OFFSET] = _crossing(speed, release, closed, threshold, has_floor)
-        found[OFFSET] = _crossing(
-            speed, release, min(bottom + 2, len(speed) - 1), threshold, has_floor
-        )
-    found[NUCLEUS_ONSET] = _crossing(speed, peak, closed, threshold, has_floor)
-    found[DISPLACEMENT] = np.sqrt(np.sum((path[:, closed] - path[:, low]) ** 2))
-    return found
+    for row in range(len(movements)):
+        found, i = movements[row], first + 2 * row
+        low, top = turns[i], turns[i + 1]
+        peak, closed = low + np.argmax(speed[low : top + 1]), top
+        found[PEAK], found[TOP_SPEED] = _vertex(speed, peak), speed[peak]
+        found[TURN], found[RISE] = _vertex(level, top), level[top] - level[low]
+        found[ONSET] = _crossing(speed, peak, max(low - 2, 0), threshold, has_floor)
+        if i + 2 < len(turns):
+            bottom = turns[i + 2]
+            release = top + np.argmax(speed[top : bottom + 1])
+            if len(path) > 1:
+                closed = peak + np.argmin(speed[peak : release + 1])
+            found[MAXIMUM] = _vertex(speed**2, closed) if len(path) > 1 else found[TURN]
+            found[RELEASE_PEAK] = _vertex(speed, release)
+            found[NUCLEUS_OFFSET] = _crossing(speed, release, closed, threshold, has_floor)
+            found[OFFSET] = _crossing(speed, release, min(bottom + 2, last), threshold, has_floor)
+        found[NUCLEUS_ONSET] = _crossing(speed, peak, closed, threshold, has_floor)
+        found[DISPLACEMENT] = np.sqrt(np.sum((path[:, closed] - path[:, low]) ** 2))
+    return movements
 
 
 @kernel(nogil=True)
@@ -94,7 +72,7 @@ def _turning_points(level: np.ndarray, least: float) -> np.ndarray:
 
 
 @kernel(nogil=True)
-def _speed(path: np.ndarray) -> np.ndarray:
+def speed_of(path: np.ndarray) -> np.ndarray:
     """Per frame, by central differences."""
     speed, last = np.zeros(path.shape[1]), path.shape[1] - 1
     for axis in path:

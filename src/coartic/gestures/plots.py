@@ -6,34 +6,32 @@ from matplotlib.figure import Figure
 
 from coartic.core.result import Result
 from coartic.figure_style import BLUE, GREEN, ORANGE, RED, figure_style, new_axes
-from coartic.gestures.coordination import ALL, BOTH
-from coartic.gestures.tables import TIMES
+from coartic.gestures.coordination import ALL, BOTH, MEASURES
+from coartic.gestures.summary import summary
+from coartic.gestures.targets import VOWEL
+from coartic.tables.landmarks import TIMES
 
 MOST_ROWS = 60
 TYPE_STYLES = {"singleton": (GREEN, "o"), "cluster": (ORANGE, "s"), BOTH: ("black", "D")}
 
 
-def score_rows(result: Result) -> int:
-    return min(MOST_ROWS, len(result.gestures.groupby(["word", "gesture", "role"])))
-
-
 @figure_style()
 def plot_gestures(result: Result, *, ax: Axes | None = None) -> Axes:
-    """Each word's mean gestures: a line from onset to offset, thick over the nucleus."""
-    ax = ax or new_axes()
-    means = result.gestures.groupby(["word", "gesture", "role"], sort=False)[TIMES].mean()
-    means = means.reset_index().sort_values("word", kind="stable").head(MOST_ROWS)
-    places, colours = (
-        np.arange(len(means)),
-        [RED if role == "vowel" else BLUE for role in means["role"]],
-    )
-    ax.hlines(places, means["onset_s"], means[TIMES].max(axis=1), colors=colours, linewidth=1)
-    ax.hlines(
-        places, means["nucleus_onset_s"], means["nucleus_offset_s"], colors=colours, linewidth=6
-    )
-    ax.plot(means["onset_s"], places, "k|")
-    ax.set_yticks(places, (means["word"] + ": " + means["gesture"]).str.removeprefix(": "))
-    ax.set(xlabel="Time from the token's start (s)", ylim=(len(means) - 0.4, -0.6))
+    """Each word's mean gestures: thin lines for closing and release, thick over the nucleus.
+
+    A part is drawn only if most of the gestures that were found have both of its ends.
+    """
+    ax, means = ax or new_axes(), summary(result.gestures).head(MOST_ROWS)
+    edges = 1000 * means[TIMES[::2]].to_numpy()
+    colours = [RED if role == VOWEL else BLUE for role in means["role"]]
+    for start, end, width in zip(edges.T, edges.T[1:], (1, 6, 1), strict=False):
+        ax.hlines(means.index, start, end, colors=colours, linewidth=width)
+    ax.plot(edges[:, [0, -1]], means.index, "k|")
+    names = (means["word"] + ": " + means["gesture"]).str.removeprefix(": ")
+    ax.set_yticks(means.index, names)
+    counts = [f"{found} of {sought}" for found, sought in means[["found", "sought"]].to_numpy()]
+    ax.secondary_yaxis("right").set(yticks=means.index, yticklabels=counts, ylabel="Found")
+    ax.set(xlabel="Time from the token's start (ms)", ylim=(len(means) - 0.4, -0.6))
     return ax
 
 
@@ -58,10 +56,7 @@ def coordination_figure(result: Result) -> Figure:
                     color=colour,
                 )
                 left.plot(1000 * of_type["mean_s"], places, marker, color=colour, markersize=4)
-    labels = [
-        "C-V lag" if name == "cv_lag" else name.replace("_", "-") + " to anchor" for name in names
-    ]
-    left.set_yticks(range(len(names)), labels)
+    left.set_yticks(range(len(names)), [MEASURES[name] for name in names])
     left.set(xlabel="Mean (ms)", ylim=(len(names) - 0.5, -0.5))
     right.set(xlabel="SD within speakers (ms)", xlim=(0, None))
     right.legend(loc="upper left", bbox_to_anchor=(1, 1))

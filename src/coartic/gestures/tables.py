@@ -1,127 +1,88 @@
 """The landmarks that were found, as tidy tables."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from coartic.core.token import Token
-from coartic.gestures import landmarks
-from coartic.gestures.targets import Target
+from coartic.gestures import landmarks as mark
+from coartic.gestures.doubt import with_doubts
+from coartic.gestures.search import Found
+from coartic.gestures.traces import CLOCK
+from coartic.tables.landmarks import NAMES, TIER_ENDING, TIMES, gesture_label
 from coartic.tables.marks import point_marks
 
-TRACE_POINTS = 64
-# Each height of a trace is one of these characters.
-TRACE_LEVELS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-# A second movement at least this large, against the chosen one, might be the gesture.
-RIVAL = 0.6
-TIMES = [f"{name}_s" for name in landmarks.NAMES]
-NOTES = (
-    "No clear gesture.",
-    "The movement is under way when the token starts.",
-    "Another movement is nearly as large.",
-    "The release is not wholly within the token.",
-)
 
-
-class Found(NamedTuple):
-    """One token's gestures. `lead` is the first frame's time, counted from `origin`."""
-
-    targets: list[Target]
-    results: np.ndarray
-    traces: np.ndarray
-    origin: float
-    lead: float
-    rate: float
-    frames: int
-    filled: int
-    left: list[tuple[str, str]]
-
-
-def gestures(found: Mapping[Token, Found]) -> pd.DataFrame:
-    """`doubt` runs from 0 to 1, and is 1 where there is no clear gesture."""
-    owner = _owners(found)
-    results = np.concatenate([token_gestures.results for token_gestures in found.values()])
-    origin, lead, rate = np.array(
-        [
-            (token_gestures.origin, token_gestures.lead, token_gestures.rate)
-            for token_gestures in found.values()
-        ]
-    )[owner].T
-    targets = [target for token_gestures in found.values() for target in token_gestures.targets]
+def gestures_and_traces(found: Mapping[Token, Found]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both have a row for each gesture that was looked for, and times from the token's start."""
+    rows = [gesture for of_token in found.values() for gesture in of_token.gestures]
+    owner = np.repeat(np.arange(len(found)), [len(each.gestures) for each in found.values()])
+    origin = np.array([of_token.origin for of_token in found.values()])[owner]
+    values = np.array([row.values for row in rows])
+    times = dict(zip(TIMES, values[:, mark.LANDMARKS].T - origin, strict=True))
+    displacement, speed = values[:, mark.DISPLACEMENT], values[:, mark.TOP_SPEED]
     about = pd.DataFrame(
-        {
-            "token": t.name,
-            "speaker": t.speaker,
-            "word": t.word,
-            "repetition": t.repetition,
-            **t.metadata,
-        }
-        for t in found
+        [(t.name, t.speaker, t.word, t.repetition) for t in found],
+        columns=["token", "speaker", "word", "repetition"],
     )
-    displacement, speed, rival = results[:, landmarks.DISPLACEMENT : landmarks.RESULTS].T
-    faults = [
-        np.isnan(speed),
-        np.isnan(results[:, landmarks.ONSET]),
-        rival > RIVAL,
-        np.isnan(results[:, landmarks.OFFSET]),
-    ]
-    return (
+    table = (
         about.take(owner)
         .reset_index(drop=True)
         .assign(
-            gesture=[target.gesture for target in targets],
-            role=[target.role for target in targets],
-            articulator=[target.articulator.name for target in targets],
+            gesture=[row.target.gesture for row in rows],
+            occurrence=[row.target.occurrence for row in rows],
+            role=[row.target.role for row in rows],
+            articulator=[row.target.articulator.name for row in rows],
+            closes=[row.target.articulator.closes for row in rows],
             start_s=origin,
-            **{name: lead + results[:, index] / rate for index, name in enumerate(TIMES)},
+            **times,
+            closing_s=times["nucleus_onset_s"] - times["onset_s"],
+            duration_s=times["offset_s"] - times["onset_s"],
             displacement=displacement,
-            peak_velocity=speed * rate,
-            stiffness=speed * rate / displacement,
-            doubt=np.fmax(rival.clip(max=0.95), np.select(faults, [1, 0.9, 0, 0.3], 0)),
-            note=np.select(faults, NOTES, ""),
+            peak_velocity=speed,
+            stiffness=speed / np.where(displacement > 0, displacement, np.nan),
+            corrected=[
+                " ".join(dict.fromkeys(c.landmark for c in row.corrections)) for row in rows
+            ],
         )
     )
-
-
-def traces(found: Mapping[Token, Found]) -> pd.DataFrame:
-    """A sketch of each gesture's movement, in the order of `gestures`, for the page of tokens."""
-    values = np.concatenate([token_gestures.traces for token_gestures in found.values()])
-    low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
-    levels = np.rint((values - low) / np.maximum(high - low, 1e-12) * (len(TRACE_LEVELS) - 1))
-    letters = np.array(list(TRACE_LEVELS))[levels.astype(int)].view(f"U{TRACE_POINTS}")[:, 0]
-    spans = np.array(
-        [
-            (
-                token_gestures.lead,
-                token_gestures.lead + (token_gestures.frames - 1) / token_gestures.rate,
-            )
-            for token_gestures in found.values()
-        ]
+    traces = pd.DataFrame([row.trace for row in rows])
+    traces[CLOCK] = traces[CLOCK].sub(origin, axis=0)
+    traces["recording"] = np.array([t.recording or t.name for t in found], object)[owner]
+    facts = pd.DataFrame([row.choice for row in rows]).assign(
+        was_chosen=[row.choice.movement is not None for row in rows],
+        range=traces["high"] - traces["low"],
     )
-    first, last = spans[_owners(found)].T
-    return pd.DataFrame(
-        {"first_s": first, "last_s": last, "low": low[:, 0], "high": high[:, 0], "trace": letters}
-    )
+    table = with_doubts(table, facts)
+    metadata = pd.DataFrame([dict(t.metadata) for t in found]).take(owner).reset_index(drop=True)
+    metadata = metadata.rename(columns={name: f"token_{name}" for name in table})
+    return pd.concat(
+        [table[about.columns], metadata, table.drop(columns=about.columns)], axis=1
+    ), traces
 
 
-def marks(table: pd.DataFrame, tokens: Sequence[Token]) -> pd.DataFrame:
-    """A point tier for each articulator."""
+def marks(table: pd.DataFrame, traces: pd.DataFrame, tokens: Sequence[Token]) -> pd.DataFrame:
+    """A point tier for each articulator.
+
+    Each tier also has a row with an end and no start. That leaves room in the TextGrid for
+    landmarks that were not found.
+    """
     times = table[TIMES].to_numpy() + table[["start_s"]].to_numpy()
     row, landmark = np.nonzero(np.isfinite(times))
-    gesture, names = pd.factorize(table["gesture"])
-    labels = pd.Categorical([f"{name} {mark}" for name in names for mark in landmarks.NAMES])
-    return point_marks(
+    gesture, names = pd.factorize(
+        pd.Series(map(gesture_label, table["gesture"], table["occurrence"]))
+    )
+    labels = pd.Categorical([*(f"{name} {point}" for name in names for point in NAMES), ""])
+    ends = table["start_s"] + traces["last_s"]
+    last = ends.groupby([traces["recording"], table["articulator"]], sort=False).idxmax().to_numpy()
+    rows = np.append(row, last)
+    points = point_marks(
         {token.name: token for token in tokens},
-        table["token"].astype("category").take(row),
-        (table["articulator"] + " landmarks").astype("category").take(row),
-        pd.Series(times[row, landmark]),
-        pd.Series(labels.take(gesture[row] * len(TIMES) + landmark)),
+        table["token"].astype("category").take(rows),
+        (table["articulator"] + TIER_ENDING).astype("category").take(rows),
+        pd.Series(np.append(times[row, landmark], ends[last])),
+        pd.Series(labels.take(np.append(gesture[row] * len(NAMES) + landmark, [-1] * len(last)))),
     )
-
-
-def _owners(found: Mapping[Token, Found]) -> np.ndarray:
-    return np.repeat(
-        np.arange(len(found)), [len(token_gestures.targets) for token_gestures in found.values()]
-    )
+    points.loc[len(row) :, "start"] = np.nan
+    return points

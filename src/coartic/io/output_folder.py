@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from filelock import FileLock, Timeout
 from coartic.errors import InputError
 
 WORK_FOLDER, SIMULATION_RECORD = ".coartic-work", "simulation.json"
+# Copies of files that people edited. No manifest lists them, so no run removes them.
+EDITS_FOLDER = "your-edits"
 
 
 def file_hash(path: Path) -> str:
@@ -61,7 +64,7 @@ class OutputFolder:
     """A folder whose `manifest`, a JSON file, lists what coartic wrote there, with hashes.
 
     Only a listed file that is still unchanged is ever replaced or removed, and only by the same
-    `analysis`.
+    `analysis`; or an edited one, by a run that keeps a copy of it.
     """
 
     path: Path
@@ -77,9 +80,28 @@ class OutputFolder:
                 return dict(record, files=dict(record["files"]))
         return {}
 
-    def check(self, names: Iterable[str]) -> set[str]:
-        """Refuse to go on if any of `names` is someone else's file. Returns coartic's own."""
+    def edited_files(self) -> set[str]:
+        """The listed files that are still there, but have been changed."""
+        return {name for name, digest in self._listed_files() if not self._holds(name, digest)}
+
+    def keep_copies(self, names: Iterable[str], staging: Path) -> None:
+        """Let the run that is `writing` in `staging` replace these files, by copying them."""
+        number = next(n for n in count(1) if not (self.path / EDITS_FOLDER / str(n)).exists())
+        for name in names:
+            copy = staging / EDITS_FOLDER / str(number) / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(self.path / name, copy)
+
+    def copied_files(self) -> set[str]:
+        """The files of which an earlier run kept a copy."""
+        copies = (path.relative_to(self.path) for path in self.path.glob(f"{EDITS_FOLDER}/*/**/*"))
+        return {"/".join(copy.parts[2:]) for copy in copies}
+
+    def check(self, names: Iterable[str], copied: Mapping[str, str] | None = None) -> set[str]:
+        """Refuse to go on if any of `names` is someone else's file. Returns coartic's own, with
+        those that still have the hash with which they were `copied`."""
         ours, earlier = self._own_files(), self.record.get("analysis", self.analysis)
+        ours |= {name for name, digest in (copied or {}).items() if self._holds(name, digest)}
         if earlier != self.analysis:
             raise InputError(
                 f"{self.path} holds results of another kind ({earlier}), which would be lost. "
@@ -114,7 +136,9 @@ class OutputFolder:
             yield new
             written = sorted(path for path in new.rglob("*") if path.is_file())
             files = {path.relative_to(new).as_posix(): file_hash(path) for path in written}
-            ours, listed = self.check(files), self.record.get("files", {})
+            copies = [name for name in files if name.startswith(f"{EDITS_FOLDER}/")]
+            copied = {name.split("/", 2)[-1]: files.pop(name) for name in copies}
+            ours, listed = self.check([*files, *copies], copied), self.record.get("files", {})
             inputs = {
                 (Path(name).name, digest) for name, digest in record.get("inputs", {}).items()
             }
@@ -132,22 +156,27 @@ class OutputFolder:
             )
             (new / self.manifest).write_text(manifest + "\n", encoding="utf-8")
             _move_all_or_none(
-                [(self.path / name, old / name) for name in sorted(ours - kept.keys())]
+                [(new / name, self.path / name) for name in copies]
+                + [(self.path / name, old / name) for name in sorted(ours - kept.keys())]
                 + [(new / name, self.path / name) for name in (self.manifest, *files)]
             )
 
     def _own_files(self) -> set[str]:
-        if (listed := self.record.get("files")) is None:
-            return set()
+        unchanged = {name for name, digest in self._listed_files() if self._holds(name, digest)}
+        return unchanged | ({self.manifest} if self.record else set())
+
+    def _listed_files(self) -> list[tuple[str, str]]:
         folder = self.path.resolve()
-        return {self.manifest} | {
-            name
-            for name, digest in listed.items()
+        return [
+            (name, digest)
+            for name, digest in self.record.get("files", {}).items()
             if (path := self.path / name).is_file()
             and not path.is_symlink()
             and path.resolve().is_relative_to(folder)
-            and file_hash(path) == digest
-        }
+        ]
+
+    def _holds(self, name: str, digest: str) -> bool:
+        return file_hash(self.path / name) == digest
 
 
 def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:

@@ -2,14 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
+from os import PathLike
+from typing import Any
 
 from coartic.errors import InputError
-from coartic.settings.options import NAMED_TEXTS, NAMES, NUMBER, TEXT, option
-from coartic.settings.shared import Dropouts, Seeded
+from coartic.settings.options import NAMED_TEXTS, NAMES, NUMBER, TEXT, Form, listed, option
+from coartic.settings.shared import FEATURES, Dropouts, Feature, Formants, Seeded
+
+
+def _corrections(folders: Any) -> Any:
+    """Readers depend on this layer, so this finds its reader only when it is called."""
+    reader = import_module("coartic.io.corrected_landmarks")
+    is_read = isinstance(folders, reader.Corrections)
+    return folders if is_read else reader.read_corrections(*listed(folders))
 
 
 @dataclass(frozen=True, eq=False)
-class GestureSettings(Seeded, Dropouts):
+class GestureSettings(Seeded, Formants, Dropouts):
     channels: Sequence[str] = option(
         (),
         NAMES,
@@ -17,6 +27,12 @@ class GestureSettings(Seeded, Dropouts):
         metavar="TTz,TB:down",
     )
     _: KW_ONLY
+    features: Feature | Sequence[Feature] = option(
+        (),
+        FEATURES,
+        "Where channels come from.  [default: ema, and formants for F1 to F3]",
+        metavar="ema,formants",
+    )
     segments: Mapping[str, str] = option(
         {},
         NAMED_TEXTS,
@@ -38,6 +54,12 @@ class GestureSettings(Seeded, Dropouts):
         choices=("range", "peak"),
     )
     lowpass: float = option(20.0, NUMBER, "A zero-phase filter, in Hz.")
+    corrections: Any = option(
+        None,
+        Form(PathLike, "the folder of an earlier result", _corrections),
+        "An earlier result whose TextGrids you corrected. Those in --out are always used.",
+        metavar="DIR",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

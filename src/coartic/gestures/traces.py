@@ -1,0 +1,59 @@
+"""A sketch of each gesture's signal, kept with the result for the page of tokens."""
+
+from base64 import b64encode
+from string import ascii_letters
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from coartic.core.track import Track
+from coartic.gestures.assignment import LABEL_MARGIN_S
+from coartic.gestures.landmarks import speed_of
+from coartic.gestures.targets import Target
+
+MOST_POINTS = 400
+
+
+class Trace(NamedTuple):
+    """Times are on the recording's clock. Each curve is Base64, with a byte for each point that
+    runs from its low to its high. A sensor's velocity is its tangential speed."""
+
+    first_s: float
+    last_s: float
+    window_start_s: float
+    window_end_s: float
+    position: str
+    low: float
+    high: float
+    velocity: str
+    velocity_low: float
+    velocity_high: float
+
+
+CLOCK = list(Trace._fields[:4])
+
+
+def trace_of(target: Target, path: np.ndarray, track: Track) -> Trace:
+    position = target.articulator.sign * path[0]
+    velocity = track.rate * (speed_of(path) if len(path) > 1 else np.gradient(position))
+    first, last = track.start, track.start + (len(track) - 1) / track.rate
+    start, end = target.span
+    window = max(first, start - LABEL_MARGIN_S), min(last, end + LABEL_MARGIN_S)
+    return Trace(first, last, *window, *_curve(position), *_curve(velocity))
+
+
+def with_curves(traces: pd.DataFrame) -> pd.DataFrame:
+    """Results from before velocities were kept have one curve, with a letter for each point."""
+    if "trace" not in traces:
+        return traces
+    curves = [_curve(np.array(list(map(ascii_letters.index, t))))[0] for t in traces["trace"]]
+    return traces.assign(position=curves, velocity="").reindex(columns=Trace._fields)
+
+
+def _curve(values: np.ndarray) -> tuple[str, float, float]:
+    low, high = float(values.min()), float(values.max())
+    if len(values) > MOST_POINTS:
+        values = values[np.linspace(0, len(values) - 1, MOST_POINTS).round().astype(int)]
+    levels = (values - low) * (255 / max(high - low, 1e-12)) + 0.5
+    return b64encode(levels.astype(np.uint8).tobytes()).decode(), low, high

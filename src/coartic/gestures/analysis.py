@@ -99,7 +99,7 @@ def _position_channels(corpus: Corpus, wish: Recipe) -> list[str]:
     usual = [kind for kind in (KINDS["ema"], KINDS["formants"]) if kind.from_audio in has]
     kinds = list(plan(corpus.tokens, wish).sources) if wish.features else usual
     offered = [kind.offers(corpus.tokens, wish)[0] for kind in kinds]
-    if not any(offered):
+    if not all(offered):
         # Measuring some tokens then gives the reason why none has a track.
         work = partial(measure, recipe=plan(corpus.tokens, wish), longest=MAX_TOKEN_S)
         require_some((), for_each_token(work, corpus.tokens[:20], Workers(1), stage="")[1])

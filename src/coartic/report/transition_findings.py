@@ -1,9 +1,10 @@
 """What a transition report says first, and its methods paragraph."""
 
 import numpy as np
+import pandas as pd
 
 from coartic.core.result import Result
-from coartic.phrasing import counted, estimate, listed, ms, percent
+from coartic.phrasing import counted, estimate, listed, ms, number, percent
 from coartic.transitions.labels import UNKNOWN
 from coartic.transitions.summaries import TOTAL
 
@@ -90,7 +91,8 @@ def _durations(result: Result) -> str:
     )
     pairs = rows.groupby(["class_1", "class_2"], observed=True)["transition_s"]
     means = pairs.mean()[pairs.count() >= FEWEST_TIMED].sort_values()
-    named = [f"{a} to {b} ({ms(mean)})" for a, b, mean in means.reset_index().to_numpy()]
+    known = [row for row in means.reset_index().to_numpy().tolist() if UNKNOWN not in row]
+    named = [f"{first} to {second} ({ms(mean)})" for first, second, mean in known]
     if len(named) > 1:
         text += f" Among common pairs of classes, means run from {named[0]} up to {named[-1]}."
     return text
@@ -106,9 +108,27 @@ def _asymmetry(result: Result) -> list[str]:
         verdict = VERDICTS[signs.pop()] if len(signs) == 1 else DEPENDS
         lines.append(
             f"{verdict}, with all transitions pooled: the difference in slope is {sizes[0]} at "
-            f"the labelled boundary, and {sizes[1]} at the crossing."
+            f"the labelled boundary, and {sizes[1]} at the crossing.{_opposite_orders(table)}"
         )
     return lines
+
+
+def _opposite_orders(table: pd.DataFrame) -> str:
+    """Of the commonest pair whose orders clearly go opposite ways."""
+    if "forward_n" not in table:
+        return ""
+    opposite = table.query(
+        "forward_asymmetry_high < 0 < reverse_asymmetry_low"
+        " or reverse_asymmetry_high < 0 < forward_asymmetry_low"
+    )
+    if opposite.empty:
+        return ""
+    row = opposite.iloc[0]
+    return (
+        f" Pooling hides opposite effects: at the label, {row['classes']} has "
+        f"{number(row['forward_asymmetry'], 3)} in that order and "
+        f"{number(row['reverse_asymmetry'], 3)} in reverse."
+    )
 
 
 def methods(result: Result) -> str:

@@ -43,7 +43,7 @@ LOCUS = (
 )
 NO_LOCUS = (
     f"No locus equations were fitted. Each needs audio of {FEWEST_TOKENS} vowels after one "
-    "consonant, some from the same speaker, and labels that have classes. Add recordings, give "
+    "consonant, at least two from each speaker, and labels that have classes. Add recordings, give "
     "--classes, or raise --locus-tokens."
 )
 SEPARABILITY = "Each measure compares frames with references, over whole phones or their centres."

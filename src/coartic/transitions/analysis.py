@@ -160,7 +160,7 @@ def _summaries(
     by_phones = Groups(rows, ["phone_1", "phone_2"], units)
 
     def with_orders(summarise: Callable[[Groups], pd.DataFrame], names: list[str]) -> pd.DataFrame:
-        table = orders.labelled(summarise(by_class), rows)
+        table = orders.labelled(summarise(by_class), rows, settings.ordered)
         return table if settings.ordered else orders.beside(table, summarise(by_order), by, names)
 
     return {
@@ -176,7 +176,7 @@ def _summaries(
         ),
         "diphones": summaries.diphones(by_phones, rows),
         "trajectories": orders.labelled(
-            summaries.trajectories(Groups(rows, ["classes"], units), scores), rows
+            summaries.trajectories(Groups(rows, ["classes"], units), scores), rows, settings.ordered
         ),
         "diphone_trajectories": summaries.trajectories(by_phones, scores),
         "doubtful": rows[DOUBTFUL_COLUMNS].nlargest(MOST_DOUBTFUL, "doubt").query("doubt > 0"),

@@ -51,7 +51,7 @@ def _differences(
     codes = pd.factorize(speakers)[0]
     order = np.lexsort((y, x, codes))
     first, size = np.searchsorted(codes[order], codes[order]), np.bincount(codes)[codes[order]]
-    steps = 1 + np.outer(np.arange(PARTNERS), size - 1) // PARTNERS
+    steps = 1 + np.arange(PARTNERS)[:, None] * (size - 1) // PARTNERS
     partners = order[first + (np.arange(len(x)) - first + steps) % size]
     pairs = np.array([np.tile(order, PARTNERS), partners.ravel()])
     pairs = pairs[:, x[pairs[0]] != x[pairs[1]]]

@@ -8,10 +8,10 @@ import pandas as pd
 POOLED, SINGLE = "pooled", "single"
 
 
-def labelled(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """With `orders` after `classes`: whether transitions of more than one order went into it."""
-    kinds = rows.groupby("classes", observed=True)["class_1"].nunique()
-    is_single = table["classes"].isin(kinds.index[kinds == 1])
+def labelled(table: pd.DataFrame, rows: pd.DataFrame, is_ordered: bool) -> pd.DataFrame:
+    """With `orders` after `classes`: whether a row's name stands for more than one order."""
+    names = rows["classes"][is_ordered | (rows["class_1"] == rows["class_2"])]
+    is_single = table["classes"].isin(names.unique())
     table.insert(list(table).index("classes") + 1, "orders", np.where(is_single, SINGLE, POOLED))
     return table
 

@@ -23,18 +23,19 @@ const svg = (name, attributes, ...children) => {
 function spellings([one, two]) {
   const [left, right] = [one, two].map((phone) => [phone, classes[phone]]);
   const pairs = left.flatMap((a) => right.flatMap((b) => [" ", "-", " to ", " → "].map((gap) => a + gap + b)));
-  return [...left, ...right, ...pairs];
+  return [...left, ...right, ...pairs].map((spelling) => spelling.normalize());
 }
+const spelt = new Map(diphones.map((row) => [row, spellings(row)]));
 
 function matches() {
   const chosen = diphones.filter((row) => [first, second].every(({ value }, side) => !value || value === row[side]));
   const query = search.value.trim().replace(/\s+/g, " ").normalize();
   if (!query) return chosen;
   // Case comes last because it tells phones apart in SAMPA.
-  const loose = query.toLowerCase().replace(/[/[\]]/g, "");
-  const tests = [(s) => s === query, (s) => s.toLowerCase() === loose, (s) => s.toLowerCase().startsWith(loose)];
+  const plain = (text) => text.toLowerCase().replace(/[/[\]]/g, ""), loose = plain(query);
+  const tests = [(s) => s === query, (s) => plain(s) === loose, (s) => plain(s).startsWith(loose)];
   for (const test of tests) {
-    const found = chosen.filter((row) => spellings(row).some((spelling) => test(spelling.normalize())));
+    const found = chosen.filter((row) => spelt.get(row).some(test));
     if (found.length) return found;
   }
   return [];

@@ -1,6 +1,6 @@
 """Does transition_s measure a transition? Real corpora with known changes, and simulated glides.
 
-python benchmarks/transition_durations.py ../shared/data/timit-sample ../shared/data/arctic-slt
+python benchmarks/transition_durations.py ../shared/data/{timit-sample,arctic-slt,grid}
 """
 
 import sys
@@ -37,7 +37,7 @@ def remade(token, sound=lambda audio: audio.values, labels=lambda item: [item]):
 def split(item, phones):
     """The second half gets a label of its own, so that only the sound can give it away."""
     start, end, label = item
-    if label not in phones or end - start < LONG_S:
+    if label.lower().rstrip("012") not in phones or end - start < LONG_S:
         return [item]
     return [Interval(start, (start + end) / 2, label), Interval((start + end) / 2, end, "half")]
 
@@ -106,5 +106,5 @@ def on_simulated_glides(is_audio):
     return found
 
 
-print(pd.DataFrame({folder: on_real_speech(folder) for folder in sys.argv[1:]}).to_string())
 print(pd.DataFrame({"Features": on_simulated_glides(False), "Sound": on_simulated_glides(True)}))
+print(pd.DataFrame({folder: on_real_speech(folder) for folder in sys.argv[1:]}).to_string())

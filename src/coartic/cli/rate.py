@@ -29,6 +29,7 @@ def evaluate(given: Given, utterances: Utterances = None) -> None:
 def train(given: Given, utterances: Utterances = None) -> None:
     """Fit one model to all the pairs, and save it."""
     from coartic.io.output_folder import OutputFolder
+    from coartic.phrasing import counted
 
     earlier = OutputFolder(out := given.out, "model.json").check(
         ["model.safetensors", "excluded.csv"]
@@ -37,7 +38,9 @@ def train(given: Given, utterances: Utterances = None) -> None:
         corpus = given.corpus(coartic.read_utterances, utterances, FolderLayout)
         fitted = coartic.train_rate(corpus, progress=progress, **given.of(TrainingSettings))
         coartic.save_rate_model(fitted, out)
-    print(f"Trained {fitted.kind} on {fitted.settings['pairs']} pairs. The model is {out}")
+    print(
+        f"Trained {fitted.kind} on {counted(fitted.settings['pairs'], 'pair')}. The model is {out}"
+    )
     print(*(f"  {line}" for line in fitted.settings["reading"]), sep="\n")
     if earlier:
         print("It replaced the earlier model there.")
@@ -55,7 +58,8 @@ def apply(
     model: Annotated[Path, Argument(help="The folder that train wrote.")],
     files: Annotated[list[Path], Argument(help="Recordings. Labels beside them are carried over.")],
 ) -> None:
-    """Write recordings at the model's target rate."""
+    """Write recordings at the model's target rate, with their labels and time maps."""
+    from coartic.phrasing import listed
 
     fitted, corpus = (
         coartic.load_rate_model(model),
@@ -68,4 +72,9 @@ def apply(
         made = f"{output.duration_ratio:.2f} times as long, by the {output.speaker_model} model."
         print(f"{output.name}: {made} {output.note}".strip())
     print(f"  Channels: {', '.join(fitted.channels)}.")
-    print(f"The tracks were added to {out}, in place of any earlier ones of the same recordings.")
+    kinds = ["WAV files"] * any(output.audio for output in outputs)
+    kinds += ["TextGrids"] * any(output.tiers for output in outputs)
+    print(
+        f"The {listed([*kinds, 'tracks', 'time maps'])} were added to {out}, in place of any "
+        "earlier ones of the same recordings. applied.csv lists them."
+    )

@@ -39,7 +39,11 @@ class RateModel:
 
 
 class Retimed(NamedTuple):
-    """An utterance at its new rate. `note` is empty unless something should be looked at."""
+    """An utterance at its new rate. `note` is empty unless something should be looked at.
+
+    `time_map` has rows of a time in the input and its new time, in seconds. The track, the tiers
+    and the `audio`, if the input has any, all follow it.
+    """
 
     name: str
     track: Track
@@ -48,3 +52,5 @@ class Retimed(NamedTuple):
     speaker_model: str
     note: str
     source: Path | None = None
+    time_map: np.ndarray | None = None
+    audio: Track | None = None

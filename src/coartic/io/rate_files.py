@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
@@ -14,6 +15,7 @@ from coartic.core.rate_model import RateModel, Retimed
 from coartic.core.result import current_versions
 from coartic.errors import InputError
 from coartic.io.annotations.textgrid import write_textgrid
+from coartic.io.audio import write_audio
 from coartic.io.convert import track_to_csv
 from coartic.io.marked_textgrids import safe_path
 from coartic.io.output_folder import OutputFolder, file_hash
@@ -22,8 +24,8 @@ from coartic.io.results import write_csv
 from coartic.io.text import require_file
 from coartic.spelling import fold
 
-FORMAT_VERSION = 1
-MANIFEST, WEIGHTS = "model.json", "model.safetensors"
+FORMAT_VERSION = 2
+MANIFEST, WEIGHTS, TIME_MAPS = "model.json", "model.safetensors", "time_maps"
 _DESCRIBED = [f.name for f in fields(RateModel) if f.name not in ("arrays", "excluded")]
 
 
@@ -54,15 +56,29 @@ def load_rate_model(folder: str | Path) -> RateModel:
             raise InputError(f"{manifest} was written by a newer coartic. Upgrade to read it.")
         if file_hash(weights) != record["files"][WEIGHTS]:
             raise ValueError(f"{WEIGHTS} has changed")
-        return RateModel(
-            **{name: record[name] for name in _DESCRIBED}, arrays=load(weights.read_bytes())
-        )
+        arrays = load(weights.read_bytes())
+        if record["format_version"] == 1 and record["kind"] == "warp":
+            arrays = _from_version_1(arrays)
+        return RateModel(**{name: record[name] for name in _DESCRIBED}, arrays=arrays)
     except (ValueError, KeyError, TypeError, SafetensorError) as error:
         raise InputError(f"{folder} is not a whole rate model ({error}). Train it again.") from None
 
 
+def _from_version_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The same warp model, with every later part set to do nothing."""
+    taps = np.zeros((len(arrays["usual"]), 25))
+    taps[:, [0, 4, 7, 10, 12, 14, 17, 20, 24]] = arrays["taps"]
+    arrays |= {"taps": taps, "blur": np.zeros(1)}
+    arrays |= {name: np.zeros(0) for name in ("ends", "postures", "speeds")}
+    for head in [name.split()[0] for name in arrays if name.endswith(" trust")]:
+        arrays[f"{head} cues"] = np.r_[arrays.pop(f"{head} trust")[0], np.zeros(4)]
+        arrays[f"{head} limits"] = np.outer([-np.inf, np.inf], np.ones(5))
+        arrays[f"{head} balance"] = np.zeros((len(taps), 4))
+    return arrays
+
+
 def save_retimed(outputs: Sequence[Retimed], folder: str | Path) -> None:
-    """Add each track to `folder` as CSV, its labels as a TextGrid, and a row to applied.csv.
+    """Add each track to `folder` as CSV, with its TextGrid, WAV, time map and row of applied.csv.
 
     Only a track that was made from the same recording is replaced.
     """
@@ -82,12 +98,19 @@ def save_retimed(outputs: Sequence[Retimed], folder: str | Path) -> None:
             name = made_from.pop(source, "").removesuffix(".csv")
             name = name or safe_path(output.name.replace("/", "_"), taken)
             track_to_csv(staging / f"{name}.csv", output.track)
+            end, audio, time_map = output.track.times[-1], "", ""
+            if output.audio:
+                write_audio(staging / (audio := f"{name}.wav"), output.audio)
+                end = len(output.audio) / output.audio.rate
             if output.tiers:
-                write_textgrid(
-                    staging / f"{name}.TextGrid", output.tiers, end=output.track.times[-1]
-                )
+                write_textgrid(staging / f"{name}.TextGrid", output.tiers, end=end)
+            if output.time_map is not None:
+                (staging / TIME_MAPS).mkdir(exist_ok=True)
+                times = pd.DataFrame(output.time_map, columns=["time_s", "new_time_s"])
+                write_csv(times, staging / (time_map := f"{TIME_MAPS}/{name}.csv"))
             rows[f"{name}.csv"] = {
                 "file": f"{name}.csv", "duration_ratio": f"{output.duration_ratio:.4f}",
                 "speaker_model": output.speaker_model, "note": output.note, "source": source,
+                "audio": audio, "time_map": time_map,
             }  # fmt: skip
         write_csv(pd.DataFrame(rows.values()), staging / "applied.csv")

@@ -17,9 +17,11 @@ from coartic.features.measure import dropouts_table
 from coartic.features.reading import describe_reading
 from coartic.rate import tables
 from coartic.rate.astnet.settings import astnet_settings
+from coartic.rate.choice import model_differences
 from coartic.rate.folds import Fold, run_fold
 from coartic.rate.models import ASTNET_SCHEMES, NEURAL, Training, model_name
 from coartic.rate.pairs import RATE, Example, Paired, pair_up
+from coartic.rate.scoring import SCORES
 from coartic.settings.binding import record_of, takes
 from coartic.settings.rate import EvaluationSettings
 
@@ -55,6 +57,7 @@ def evaluate_rate(corpus: Corpus, options: EvaluationSettings) -> Result:
     training = Training(len(paired.speakers), settings, seed, workers.store)
     outcomes = _run_folds(names, examples, folds, training, workers)
     found = _tables(names, paired, folds, outcomes, rng)
+    found["model_differences"] = model_differences(found["utterances"], seed)
     attention = {
         name: outcomes[0][key] for name in names if (key := f"{name} attention") in outcomes[0]
     }
@@ -148,13 +151,13 @@ def _tables(
         side: np.array([getattr(e, side).std(axis=0) for e in examples])
         for side in (tables.SOURCE, tables.TARGET)
     }
-    lengths, rows, edges = np.array([len(example.target) for example in examples]), [], {}
+    rows, edges = [], {}
     about = pd.DataFrame(
         {"utterance": t.name, "speaker": t.speaker, "sentence": t.metadata["sentence"]}
         for t, _ in paired.tokens
     ).assign(fold=folds + 1)
     for name in names:
-        distance, made, hit_cap, forward = gathered(name, "scores")[restore].T
+        *scores, hit_cap, forward = gathered(name, "scores")[restore].T
         spreads[name] = gathered(name, "sdat")[restore]
         maps = np.split(
             gathered(name, "edges"), np.cumsum([len(examples[i].source) + 1 for i in by_fold])
@@ -163,10 +166,7 @@ def _tables(
         rows.append(
             about.assign(
                 model=name,
-                dtw=distance,
-                duration_error=np.abs(made - lengths) / lengths,
-                sdat_ratio=spreads[name].sum(axis=1, dtype=float)
-                / spreads[tables.TARGET].sum(axis=1),
+                **dict(zip(SCORES, scores, strict=True)),
                 stopped=1 - hit_cap if name in ASTNET_SCHEMES else np.nan,
                 monotonic=forward,
             )

@@ -7,8 +7,8 @@ import numpy as np
 
 from coartic.execution.resuming import Arrays, fingerprint
 from coartic.rate import models
-from coartic.rate.dtw import dtw
 from coartic.rate.pairs import Example
+from coartic.rate.scoring import SCORES, score
 
 # Attention may waver by this many encoder frames without having gone back.
 WAVER_FRAMES = 3.0
@@ -25,7 +25,7 @@ class Fold(NamedTuple):
     @property
     def key(self) -> str:
         parts = (part for e in (*self.train, *self.test) for part in vars(e).values())
-        return fingerprint(self.names, len(self.train), self.training[:3], *parts)
+        return fingerprint(self.names, SCORES, len(self.train), self.training[:3], *parts)
 
 
 def run_fold(fold: Fold) -> Arrays:
@@ -50,9 +50,7 @@ def _run(fold: Fold) -> Arrays:
                 forward = np.mean(np.diff(places, prepend=0) > -WAVER_FRAMES)
                 outcome.setdefault(f"{name} attention", made.attention)
             outcome.setdefault(f"{name} example", made.values)
-            rows.append(
-                (dtw(made.values, example.target)[0], len(made.values), made.hit_cap, forward)
-            )
+            rows.append((*score(made.values, example.target), made.hit_cap, forward))
             spreads.append(made.values.std(axis=0))
             edges.append(made.edges)
         outcome |= {f"{name} scores": np.array(rows), f"{name} sdat": np.array(spreads)}

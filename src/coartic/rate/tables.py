@@ -8,9 +8,9 @@ import pandas as pd
 
 from coartic.bootstrap import ClusterBootstrap, holm
 from coartic.rate.pairs import RATE, Paired
+from coartic.rate.scoring import SCORES
 
 ALL, SOURCE, TARGET = "all", "source", "target"
-SCORES = ("dtw", "duration_error", "sdat_ratio")
 QUANTILES = {"p05": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95}
 
 

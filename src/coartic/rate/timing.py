@@ -5,6 +5,7 @@ starts at 0 and ends at the new number of frames.
 """
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 from coartic.rate.dtw import dtw
@@ -26,10 +27,12 @@ def map_from_stretches(stretches: np.ndarray) -> np.ndarray:
     return edges * (max(2, round(edges[-1])) / edges[-1])
 
 
-def retime(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    return sample(
-        values, np.interp(np.arange(round(edges[-1])) + 0.5, edges, np.arange(len(edges))) - 0.5
-    )
+def retime(values: np.ndarray, edges: np.ndarray, *, is_smooth: bool = False) -> np.ndarray:
+    """Straight lines between frames add jerk at each corner. If `is_smooth`, a spline is used."""
+    places = np.interp(np.arange(round(edges[-1])) + 0.5, edges, np.arange(len(edges))) - 0.5
+    if is_smooth:
+        return CubicSpline(np.arange(len(values)), values, bc_type="natural")(places)
+    return sample(values, places)
 
 
 def map_by_dtw(source: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -8,12 +8,16 @@ from coartic.core.corpus import Corpus
 from coartic.core.rate_model import RateModel, Retimed
 from coartic.core.tier import Interval
 from coartic.core.token import Token
+from coartic.core.track import Track
 from coartic.errors import InputError, match_name
 from coartic.execution.parallel import Workers
 from coartic.features.reading import describe_reading
+from coartic.features.recipe import audio_of
 from coartic.rate import models
 from coartic.rate.astnet.settings import AstNetSettings, astnet_settings
+from coartic.rate.dtw import MAX_FRAMES
 from coartic.rate.pairs import RATE, pair_up, phones_in, rate_recipe, read_whole
+from coartic.rate.resynthesis import overlap_add
 from coartic.settings.binding import takes
 from coartic.settings.options import listed
 from coartic.settings.rate import TrainingSettings
@@ -58,7 +62,9 @@ def train_rate(corpus: Corpus, options: TrainingSettings) -> RateModel:
 def apply_rate(
     model: RateModel, token: Token, *, speaker: str | None = None, factor: float | None = None
 ) -> Retimed:
-    """An utterance at the model's target rate, at 100 Hz, in its own units and position.
+    """An utterance at the model's target rate: its track, labels, time map and any audio.
+
+    The track is at 100 Hz, in its own units and position.
 
     Args:
         speaker: Whose model to use. By default the token's speaker's, or else the pooled one.
@@ -117,6 +123,14 @@ def apply_rate(
 
     notes = ["It did not stop by itself, and was cut at the step cap."] * made.hit_cap
     notes += [f"{filled} frames of dropout were filled."] * bool(filled)
+    audio = None
+    try:
+        audio = _whole_audio(token)
+    except InputError as error:
+        notes.append(f"No audio was made. {error}")
+    ends = audio.start + np.array([0, len(audio) / audio.rate]) if audio else track.times[[0, -1]]
+    times = np.unique(np.r_[ends, old].round(6))
+    time_map = np.column_stack([times, times + np.interp(times, old, shifts)]).round(6)
     return Retimed(
         token.recording.rpartition("/")[2] or token.name,
         replace(track, values=np.vstack([before, spoken, after]).round(5)),
@@ -125,7 +139,17 @@ def apply_rate(
         who if number else "pooled",
         " ".join(notes),
         token.signals[0].path,
+        time_map,
+        overlap_add(audio, time_map) if audio else None,
     )
+
+
+def _whole_audio(token: Token) -> Track | None:
+    if not any(signal.is_audio for signal in token.signals):
+        return None
+    if token.start or token.end is not None:
+        raise InputError("It is part of a longer recording. Save it as a file of its own.")
+    return audio_of(token).read(None, None, MAX_FRAMES / RATE)
 
 
 def _leaning(pause: np.ndarray, jump: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 from coartic.core.result import current_versions
@@ -19,7 +20,17 @@ from coartic.io.results import write_csv
 from coartic.io.tracks.est import write_est
 from coartic.phonetics.phones import phone_class
 
-SIZES = {"small": (3, 48), "paper": (5, 460)}
+
+class _Study(NamedTuple):
+    """`looseness` multiplies the variation between tokens. A raw study has no labels."""
+
+    speakers: int
+    sentences: int
+    looseness: float = 1.0
+    is_raw: bool = False
+
+
+SIZES = {"small": _Study(3, 48), "paper": _Study(5, 460), "few": _Study(3, 16, 2.0, True)}
 RATE, PAUSE_S = 250.0, 0.2
 # Each sensor's resting place in mm (front, up), how far it moves, and how sluggishly in seconds.
 SENSORS = {
@@ -41,6 +52,8 @@ FACTORS = 8
 TARGET_SD_MM = 4.2
 TOKEN_SHARE, SPEAKER_SHARE, STYLE_SHARE, SENSOR_NOISE_MM = 0.2, 0.3, 0.2, 0.1
 DURATION_SD, TEMPO_SD = 0.12, 0.03
+# In a raw study: the silences' log SD, the chance of a pause, and the slow drift of posture.
+SILENCE_SD, PAUSE_CHANCE, DRIFT_SHARE, DRIFT_S = 0.5, 0.3, 0.3, 0.2
 
 
 class _Language(NamedTuple):
@@ -65,15 +78,18 @@ def simulate_rate(
     Articulators approach each phone's target at a fixed pace, so fast speech undershoots.
 
     Args:
-        size: "small", or "paper" for 5 speakers and 460 sentences.
+        size: "small"; "paper" for 5 speakers and 460 sentences; or "few" for 16 sentences with
+            no labels, more variation, uneven silences, pauses and drifting posture.
     """
-    speakers, sentences = SIZES[match_name(size, SIZES, "size", place="The simulator")]
-    language = _draw_language(sentences, random_stream(seed, "language"))
-    sessions = [(f"s{n + 1}", condition) for n in range(speakers) for condition in CONDITIONS]
+    study = SIZES[match_name(size, SIZES, "size", place="The simulator")]
+    language = _draw_language(study.sentences, random_stream(seed, "language"))
+    sessions = [(f"s{n + 1}", condition) for n in range(study.speakers) for condition in CONDITIONS]
     record = {"size": size, "seed": seed, "versions": current_versions()}
     with OutputFolder(Path(folder), SIMULATION_RECORD, "simulated rate").writing(record) as staging:
         tables = Workers(jobs, progress).map(
-            lambda session: _record(staging, language, *session, seed), sessions, stage="Simulating"
+            lambda session: _record(staging, study, language, *session, seed),
+            sessions,
+            stage="Simulating",
         )
         write_csv(pd.concat(tables), staging / "utterances.csv")
     return Path(folder)
@@ -99,7 +115,7 @@ def _draw_language(count: int, rng: np.random.Generator) -> _Language:
 
 
 def _record(
-    folder: Path, language: _Language, speaker: str, condition: str, seed: int
+    folder: Path, study: _Study, language: _Language, speaker: str, condition: str, seed: int
 ) -> pd.DataFrame:
     person, rng = random_stream(seed, "speaker", speaker), random_stream(seed, speaker, condition)
     targets = language.targets + person.normal(0, SPEAKER_SHARE, language.targets.shape)
@@ -114,25 +130,36 @@ def _record(
         targets += rng.normal(0, STYLE_SHARE, targets.shape)
         loadings = loadings * np.exp(effort + rng.normal(0, 0.08, len(CHANNELS)))
     (folder / speaker / condition).mkdir(parents=True)
-    rows = []
+    rows, loose = [], study.looseness
+    posture = rng.normal(0, 0.6, FACTORS) if study.is_raw else np.zeros(FACTORS)
     for number, phones in enumerate(language.sentences, start=1):
         durations = (
             pace * language.durations[phones] * np.exp(stretch * language.elasticities[phones])
         )
-        durations *= rng.lognormal(0, DURATION_SD, len(phones)) * rng.lognormal(0, TEMPO_SD)
-        edges = np.cumsum([PAUSE_S, *durations]).round(4)
-        aims = (targets[phones] + rng.normal(0, TOKEN_SHARE, (len(phones), FACTORS))) @ loadings
-        times = np.arange(round((edges[-1] + PAUSE_S) * RATE)) / RATE
-        values = np.pad(aims, ((1, 1), (0, 0)))[np.searchsorted(edges, times)]
+        durations *= rng.lognormal(0, loose * DURATION_SD, len(phones))
+        durations *= rng.lognormal(0, loose * TEMPO_SD)
+        aims = targets[phones] + rng.normal(0, loose * TOKEN_SHARE, (len(phones), FACTORS))
+        lead, tail = PAUSE_S * (rng.lognormal(0.3, SILENCE_SD, 2) if study.is_raw else np.ones(2))
+        if study.is_raw and rng.random() < PAUSE_CHANCE:
+            at = rng.integers(1, len(phones))
+            durations, aims = np.insert(durations, at, PAUSE_S), np.insert(aims, at, posture, 0)
+        edges = np.cumsum([lead, *durations]).round(4)
+        times = np.arange(round((edges[-1] + tail) * RATE)) / RATE
+        aims = np.vstack([posture, aims, posture])[np.searchsorted(edges, times)]
+        if study.is_raw:
+            drift = gaussian_filter1d(rng.normal(size=aims.shape), DRIFT_S * RATE, axis=0)
+            aims += DRIFT_SHARE * drift / drift.std()
+        values = aims @ loadings
         for sensor, keep in enumerate(np.exp(-1 / (RATE * sluggishness))):
             position = values[:, 2 * sensor : 2 * sensor + 2]
             position[:] = lfilter([(1 - keep) ** 2], np.poly([keep, keep]), position, axis=0)
         values += rest + rng.normal(0, SENSOR_NOISE_MM, values.shape)
         file = f"{speaker}/{condition}/{number:03}.ema"
         write_est(folder / file, Track(values, RATE, CHANNELS))
-        labels = tuple(map(Interval, edges, edges[1:], (language.phones[p] for p in phones)))
-        write_textgrid(
-            (folder / file).with_suffix(".TextGrid"), [Tier("phones", labels)], end=times[-1]
-        )
+        if not study.is_raw:
+            labels = tuple(map(Interval, edges, edges[1:], (language.phones[p] for p in phones)))
+            write_textgrid(
+                (folder / file).with_suffix(".TextGrid"), [Tier("phones", labels)], end=times[-1]
+            )
         rows.append((file, speaker, f"{number:03}", condition))
     return pd.DataFrame(rows, columns=["file", "speaker", "sentence", "condition"])

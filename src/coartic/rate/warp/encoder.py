@@ -8,6 +8,8 @@ BATCH, MOST_STEPS, LEARNING_RATE = 256, 2500, 4e-3
 NOISE_FRAMES, MOST_NOISE = 15_000, 0.6
 # One pass for this many frames of data, within these limits.
 FRAMES_AN_EPOCH, EPOCHS = 5000, (2, 8)
+# With fewer, it would memorise them, and the regression would then trust it too much.
+FEWEST_FRAMES = 20_000
 
 
 def encode(inputs: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -20,7 +22,7 @@ def train_encoder(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Adam on a squared error, with a read-out for each speaker that is then thrown away.
 
-    With little data, few passes are made, and the features stay near their random start.
+    With little data, the features keep their random start.
     """
     shapes = [(inputs.shape[1], HIDDEN[0]), HIDDEN]
     layers = [
@@ -29,6 +31,8 @@ def train_encoder(
     ]
     heads = np.zeros((speaker.max() + 1, HIDDEN[1] + inputs.shape[1], wanted.shape[1]))
     first, second, heads = parameters = [part.astype(np.float32) for part in (*layers, heads)]
+    if len(inputs) < FEWEST_FRAMES:
+        return first, second
     means, squares = ([np.zeros_like(part) for part in parameters] for _ in range(2))
     rows = [np.flatnonzero(speaker == number) for number in np.unique(speaker)]
     steps = min(

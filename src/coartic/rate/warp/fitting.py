@@ -1,26 +1,32 @@
 """Fitting a warp model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from coartic.execution.resuming import Arrays
 from coartic.rate.baselines import fit_affine, predict_affine
+from coartic.rate.dtw import dtw
 from coartic.rate.pairs import Example
 from coartic.rate.timing import map_by_dtw, sample
-from coartic.rate.warp.context import fit_basis, fit_filter, inputs_of, regressors
+from coartic.rate.warp import context
+from coartic.rate.warp.balance import MEASURES, fit_balance
 from coartic.rate.warp.encoder import train_encoder
 from coartic.rate.warp.phones import pack_inventory, phone_features
 from coartic.rate.warp.predicting import LABELLED, PLAIN, predict_warp
-from coartic.rate.warp.ridge import fit_adapted
+from coartic.rate.warp.ridge import fit_adapted, shrunk_means
+from coartic.rate.warp.tempo import cues_of, fit_tempo
 
 INNER_FOLDS = 3
-MOST_FRAMES, MOST_CALIBRATED, GUIDE_PAIRS = 300_000, 200, 30
-# A speaker's own tempo and range count fully once they rest on many more pairs than this.
-PRIOR_PAIRS = 1.0
-# What is lost beyond this could not be predicted, and inflating the rest would only enlarge errors.
-MOST_GAIN = 1.15
+MOST_FRAMES = 300_000
+# The small parts of the model need no more than this many pairs a speaker.
+ENOUGH_PAIRS = 30
+# The network's features and the labels have corners, which are smoothed over this many frames.
+BLUR_FRAMES = 1.5
+# Restoring a channel's range enlarges its errors. The first of these limits on the gain is used
+# with which held-out predictions still come closer than the affine guide does.
+MOST_GAINS = (1.15, 1.1, 1.05)
 
 
 class _Lesson(NamedTuple):
@@ -28,32 +34,36 @@ class _Lesson(NamedTuple):
 
     example: Example
     fold: int
+    guess: np.ndarray
     inputs: np.ndarray
     wanted: np.ndarray
 
 
 def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generator) -> Arrays:
-    arrays = fit_basis([example.source for example in examples])
+    arrays = context.fit_basis([example.source for example in examples])
+    arrays["blur"] = np.array([BLUR_FRAMES])
     arrays["phones"] = pack_inventory(example.phones for example in examples)
-    arrays["usual"] = _shrunk_means(_log_ratios(examples), examples, speakers)
+    arrays["usual"] = shrunk_means(_log_ratios(examples), _speaker_of(examples), speakers)
+    sentences = {name: n for n, name in enumerate(dict.fromkeys(e.sentence for e in examples))}
+    folds = [sentences[example.sentence] % INNER_FOLDS for example in examples]
     # A rough guess at each target aligns with it better than the source itself does.
-    some = examples[:: 1 + len(examples) // (GUIDE_PAIRS * speakers)]
-    guide = fit_affine(some, speakers, is_diagonal=False)
-    guesses = (predict_affine(guide, e.source, e.speaker).values for e in examples)
+    few = _enough(len(examples), speakers)
+    guide = fit_affine(examples[few], speakers, is_diagonal=False)
+    guesses = [predict_affine(guide, e.source, e.speaker).values for e in examples]
     maps = list(map(map_by_dtw, guesses, (example.target for example in examples)))
     aligned = [
-        sample(e.target, (m[:-1] + m[1:]) / 2 - 0.5) / arrays["scale"]
-        for e, m in zip(examples, maps, strict=True)
+        sample(e.target, (m[:-1] + m[1:]) / 2 - 0.5) for e, m in zip(examples, maps, strict=True)
     ]
-    few = slice(None, None, 1 + len(examples) // MOST_CALIBRATED)
-    arrays["taps"] = fit_filter([e.source / arrays["scale"] for e in examples[few]], aligned[few])
-    sentences = {name: n for n, name in enumerate(dict.fromkeys(e.sentence for e in examples))}
+    arrays["taps"] = _fit_filter(arrays, examples[few], folds[few], aligned[few])
     every, lessons = 1 + sum(len(example.source) for example in examples) // MOST_FRAMES, []
-    for example, edges, target in zip(examples, maps, aligned, strict=True):
-        inputs, filtered = inputs_of(arrays, example.source, every)
-        stretches = np.diff(edges)[::every] / np.exp(arrays["usual"][example.speaker]) - 1
-        wanted = np.column_stack([target[::every] - filtered, stretches]).astype(np.float32)
-        lessons.append(_Lesson(example, sentences[example.sentence] % INNER_FOLDS, inputs, wanted))
+    for example, fold, guess, edges, target in zip(
+        examples, folds, guesses, maps, aligned, strict=True
+    ):
+        left = target - context.filtered(example.source, arrays["taps"][example.speaker])
+        stretches = np.diff(edges) / np.exp(arrays["usual"][example.speaker]) - 1
+        wanted = np.column_stack([left / arrays["scale"], stretches])[::every].astype(np.float32)
+        inputs = context.inputs_of(arrays, example.source, every)
+        lessons.append(_Lesson(example, fold, guess, inputs, wanted))
     arrays["first"], arrays["second"] = train_encoder(
         np.vstack([lesson.inputs for lesson in lessons]),
         np.vstack([lesson.wanted for lesson in lessons]),
@@ -70,70 +80,104 @@ def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generato
     return arrays
 
 
+def _fit_filter(
+    arrays: Arrays, examples: Sequence[Example], folds: Sequence[int], aligned: Sequence[np.ndarray]
+) -> np.ndarray:
+    """One filter for all of a speaker's channels. It holds most of undershoot from few pairs."""
+    size = arrays["scale"][0] * np.sqrt(len(arrays["scale"]))
+
+    def rows(index: int) -> tuple[np.ndarray, np.ndarray]:
+        source = examples[index].source
+        x = context.through_bank(source).reshape(source.size, -1)
+        return x / size, (aligned[index] - source).reshape(-1, 1) / size
+
+    grams, crosses, _ = _products(rows, folds, _speaker_of(examples), len(arrays["usual"]) - 1)
+    return context.taps_of(fit_adapted(grams, crosses).weights[..., 0])
+
+
 def _fit_head(
     head: str, arrays: Arrays, lessons: Sequence[_Lesson], labels: Sequence[np.ndarray | None]
-) -> dict[str, np.ndarray]:
-    examples, speakers = [lesson.example for lesson in lessons], len(arrays["usual"]) - 1
-    width, outputs = (
-        regressors(arrays, lessons[0].inputs, labels[0]).shape[1],
-        lessons[0].wanted.shape[1],
-    )
-    grams = np.zeros((INNER_FOLDS, speakers, width, width))
-    crosses, means = (
-        np.zeros((INNER_FOLDS, speakers, width, outputs)),
-        np.empty((len(lessons), width)),
-    )
-    folds, speaker = np.array([(lesson.fold, lesson.example.speaker) for lesson in lessons]).T
-    for fold, index in np.ndindex(INNER_FOLDS, speakers):
-        if cell := np.flatnonzero((folds == fold) & (speaker == index + 1)).tolist():
-            parts = [regressors(arrays, lessons[i].inputs, labels[i]) for i in cell]
-            features, means[cell] = np.vstack(parts), [part.mean(axis=0) for part in parts]
-            grams[fold, index] = features.T @ features
-            crosses[fold, index] = features.T @ np.vstack([lessons[i].wanted for i in cell])
-    change, timing = fit_adapted(grams, crosses[..., :-1]), fit_adapted(grams, crosses[..., -1:])
-    # How far held-out predictions of a sentence's tempo can be trusted.
-    ratios, guesses = (
-        _log_ratios(examples),
-        np.einsum("ij,ij->i", means, timing.held_out[folds, speaker, :, 0]),
-    )
-    spread = guesses - _shrunk_means(guesses, examples, speakers)[speaker]
-    trust = np.clip(
-        spread @ (ratios - arrays["usual"][speaker]) / (spread @ spread + 1e-12), 0, 1.5
-    )
-    fitted = {
-        f"{head} change": change.weights.astype(np.float32),
-        f"{head} timing": timing.weights[..., 0].astype(np.float32),
-        f"{head} trust": np.full(speakers + 1, trust),
-        f"{head} tempo": _shrunk_means(ratios - trust * guesses, examples, speakers),
-        f"{head} gain": np.ones((speakers + 1, outputs - 1)),
+) -> Arrays:
+    examples, folds = [lesson.example for lesson in lessons], [lesson.fold for lesson in lessons]
+    speaker, speakers = _speaker_of(examples), len(arrays["usual"]) - 1
+
+    def rows(index: int) -> tuple[np.ndarray, np.ndarray]:
+        lesson = lessons[index]
+        return context.regressors(arrays, lesson.inputs, labels[index]), lesson.wanted
+
+    grams, crosses, means = _products(rows, folds, speaker, speakers)
+    change = fit_adapted(grams, crosses[..., :-1], context.stages_of(arrays))
+    timing = fit_adapted(grams, crosses[..., -1:])
+    guesses = np.einsum("ij,ij->i", means, timing.held_out[folds, speaker, :, 0])
+    cues = np.array(list(map(cues_of, (example.source for example in examples), guesses)))
+    fitted = fit_tempo(cues, _log_ratios(examples), speaker, speakers) | {
+        "change": change.weights.astype(np.float32),
+        "timing": timing.weights[..., 0].astype(np.float32),
+        "gain": np.ones((speakers + 1, len(arrays["scale"]))),
+        "balance": np.zeros((speakers + 1, len(MEASURES))),
     }
+
+    def named(parts: Arrays) -> Arrays:
+        return {f"{head} {name}": part for name, part in parts.items()}
+
     without = [
-        {**arrays, **fitted, f"{head} change": held.astype(np.float32)} for held in change.held_out
+        {**arrays, **named(fitted | {"change": moves, "timing": stretches[..., 0]})}
+        for moves, stretches in zip(change.held_out, timing.held_out, strict=True)
     ]
-    return fitted | {f"{head} gain": _restoring_gain(without, lessons, speakers)}
+    return named(fitted | _restore(without, lessons, speakers))
 
 
-def _restoring_gain(
-    without: Sequence[Arrays], lessons: Sequence[_Lesson], speakers: int
-) -> np.ndarray:
-    """Least squares shrinks movement. This gives held-out predictions their true range back."""
-    lessons = lessons[:: 1 + len(lessons) // MOST_CALIBRATED]
-    examples = [lesson.example for lesson in lessons]
-    true = [example.target.std(axis=0) for example in examples]
-    predicted = [
-        predict_warp(without[fold], e.source, e.speaker, e.phones).values.std(axis=0)
-        for e, fold, *_ in lessons
-    ]
-    wanted, got = (_shrunk_means(np.array(sds), examples, speakers) for sds in (true, predicted))
-    return np.minimum(wanted / np.maximum(got, 1e-9), MOST_GAIN)
+def _products(
+    rows: Callable[[int], tuple[np.ndarray, np.ndarray]],
+    folds: Sequence[int],
+    speaker: np.ndarray,
+    speakers: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """X'X and X'Y for each fold and speaker, and each example's mean X. `rows` gives X and Y."""
+    width, outputs = (part.shape[1] for part in rows(0))
+    grams, crosses = (np.zeros((INNER_FOLDS, speakers, width, n)) for n in (width, outputs))
+    means = np.empty((len(speaker), width))
+    for fold, index in np.ndindex(INNER_FOLDS, speakers):
+        if cell := np.flatnonzero(np.equal(folds, fold) & (speaker == index + 1)).tolist():
+            xs, ys = zip(*map(rows, cell), strict=True)
+            x, means[cell] = np.vstack(xs), [part.mean(axis=0) for part in xs]
+            grams[fold, index], crosses[fold, index] = x.T @ x, x.T @ np.vstack(ys)
+    return grams, crosses, means
+
+
+def _restore(without: Sequence[Arrays], lessons: Sequence[_Lesson], speakers: int) -> Arrays:
+    """Each channel's `gain` and the last filter's `balance`, from held-out predictions."""
+    lessons = lessons[_enough(len(lessons), speakers)]
+    speaker = _speaker_of([lesson.example for lesson in lessons])
+    true = [lesson.example.target for lesson in lessons]
+    made = [predict_warp(without[f], e.source, e.speaker, e.phones).values for e, f, *_ in lessons]
+    wanted, got = (
+        shrunk_means(np.array([values.std(axis=0) for values in side]), speaker, speakers)
+        for side in (true, made)
+    )
+    gains = [np.minimum(wanted / np.maximum(got, 1e-9), most) for most in (*MOST_GAINS, 1.0)]
+
+    def distance(outputs: Iterable[np.ndarray]) -> float:
+        return sum(dtw(*pair)[0] for pair in zip(outputs, true, strict=True))
+
+    to_beat = distance(lesson.guess for lesson in lessons)
+    for gain in gains:
+        if gain is gains[-1] or distance(map(np.multiply, made, gain[speaker])) < to_beat:
+            break
+    balance = np.empty((len(made), len(MEASURES)))
+    for who in np.unique(speaker):
+        own = np.flatnonzero(speaker == who)
+        balance[own] = fit_balance([made[i] * gain[who] for i in own], [true[i] for i in own])
+    return {"gain": gain, "balance": shrunk_means(balance, speaker, speakers)}
+
+
+def _enough(pairs: int, speakers: int) -> slice:
+    return slice(None, None, 1 + pairs // (ENOUGH_PAIRS * speakers))
 
 
 def _log_ratios(examples: Sequence[Example]) -> np.ndarray:
     return np.log([len(example.target) / len(example.source) for example in examples])
 
 
-def _shrunk_means(values: np.ndarray, examples: Sequence[Example], speakers: int) -> np.ndarray:
-    """The pooled mean, then each speaker's, drawn towards it."""
-    is_speaker = np.arange(speakers + 1)[:, None] == [example.speaker for example in examples]
-    counts = is_speaker.sum(axis=1).reshape(-1, *[1] * (values.ndim - 1))
-    return (is_speaker @ values + PRIOR_PAIRS * values.mean(axis=0)) / (counts + PRIOR_PAIRS)
+def _speaker_of(examples: Sequence[Example]) -> np.ndarray:
+    return np.array([example.speaker for example in examples])

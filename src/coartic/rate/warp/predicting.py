@@ -8,8 +8,10 @@ from coartic.core.tier import Interval
 from coartic.execution.resuming import Arrays
 from coartic.rate.prediction import Prediction
 from coartic.rate.timing import map_from_stretches, retime
-from coartic.rate.warp.context import inputs_of, regressors
+from coartic.rate.warp.balance import balanced
+from coartic.rate.warp.context import blurred, filtered, inputs_of, regressors
 from coartic.rate.warp.phones import phone_features
+from coartic.rate.warp.tempo import cues_of
 
 # The model has a set of regressions for sources without phone labels, and one for those with them.
 PLAIN, LABELLED = "plain", "labelled"
@@ -32,18 +34,20 @@ def predict_warp(
         if f"{LABELLED} change" in arrays
         else None
     )
-    change, gain, timing, tempo, trust = (
-        arrays[f"{PLAIN if labels is None else LABELLED} {name}"][speaker]
-        for name in ("change", "gain", "timing", "tempo", "trust")
+    head = PLAIN if labels is None else LABELLED
+    change, gain, timing, tempo, balance = (
+        arrays[f"{head} {name}"][speaker]
+        for name in ("change", "gain", "timing", "tempo", "balance")
     )
-    inputs, filtered = inputs_of(arrays, source)
-    features = regressors(arrays, inputs, labels)
-    moved, local = (filtered + features @ change) * arrays["scale"] * gain, features @ timing
-    ratio, strength = np.exp(tempo + trust * np.clip(local.mean(), -0.5, 0.5)), 1.0
+    features, blur = regressors(arrays, inputs_of(arrays, source), labels), float(arrays["blur"][0])
+    learnt = blurred(features @ change, blur) * arrays["scale"]
+    moved, local = (filtered(source, arrays["taps"][speaker]) + learnt) * gain, features @ timing
+    cues = np.clip(cues_of(source, local), *arrays[f"{head} limits"])
+    ratio, strength = np.exp(tempo + cues @ arrays[f"{head} cues"]), 1.0
     if factor:
         ratio = 1 / factor
         strength = np.clip(np.log(ratio) / (arrays["usual"][speaker] or 1e-9), *STRENGTH_LIMITS)
-    shares = np.clip(1 + local - local.mean(), *LOCAL_LIMITS) ** strength
+    shares = blurred(np.clip(1 + local - local.mean(), *LOCAL_LIMITS), blur) ** strength
     edges = map_from_stretches(shares * ratio / shares.mean())
-    values = retime(source + strength * (moved - source), edges)
-    return Prediction(values - values.mean(axis=0), edges)
+    values = retime(source + strength * (moved - source), edges, is_smooth=blur > 0)
+    return Prediction(balanced(values, strength * balance), edges)

@@ -1,11 +1,15 @@
 """Ridge regression for a pooled model, with each speaker's departure from it."""
 
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-PENALTIES = (3.0, 30.0, 300.0, 3e3, 3e4, 3e5)
+PENALTY_STEP, POWERS = 5.0, range(1, 9)
+# A speaker's own mean counts fully once it rests on many more pairs than this.
+PRIOR_PAIRS = 1.0
 
 
 class Adapted(NamedTuple):
@@ -15,39 +19,64 @@ class Adapted(NamedTuple):
     held_out: np.ndarray
 
 
-def fit_adapted(grams: np.ndarray, crosses: np.ndarray) -> Adapted:
+def fit_adapted(
+    grams: np.ndarray, crosses: np.ndarray, stages: Sequence[slice] = (slice(None),)
+) -> Adapted:
     """From X'X and X'Y, whose first two axes are inner folds and speakers.
 
-    Both penalties are chosen by holding folds out, so a speaker with few examples stays near the
-    pooled model, and one with none equals it.
+    Each stage fits its columns to what the stages before it left, first for all speakers and then
+    for each. Held-out folds choose each penalty, so what they do not support adds nothing.
     """
-    speakers = crosses.shape[1]
+    # One more fold, which is empty, leaves nothing out.
+    grams, crosses = (np.concatenate([part, 0 * part[:1]]) for part in (grams, crosses))
     rest_grams, rest_crosses = grams.sum(axis=0) - grams, crosses.sum(axis=0) - crosses
-
-    def fit(
-        gram: np.ndarray, cross: np.ndarray, pooled: float, by_speaker: float | None
-    ) -> np.ndarray:
-        shared = _solve(gram.sum(axis=0), cross.sum(axis=0), pooled)
-        weights = np.tile(shared, (speakers + 1, 1, 1))
-        for s in range(speakers if by_speaker else 0):
-            weights[s + 1] += _solve(gram[s], cross[s] - gram[s] @ shared, by_speaker or 0)
-        return weights
-
-    def trial(pooled: float, by_speaker: float | None) -> tuple[float, np.ndarray]:
-        weights = np.array(
-            [fit(*rest, pooled, by_speaker) for rest in zip(rest_grams, rest_crosses, strict=True)]
-        )
-        return float(np.sum(weights[:, 1:] * (grams @ weights[:, 1:] - 2 * crosses))), weights
-
-    pooled = min(PENALTIES, key=lambda penalty: trial(penalty, None)[0])
-    trials = {penalty: trial(pooled, penalty) for penalty in (None, *PENALTIES)}
-    speaker_penalty = min(trials, key=lambda penalty: trials[penalty][0])
-    return Adapted(
-        fit(grams.sum(axis=0), crosses.sum(axis=0), pooled, speaker_penalty),
-        trials[speaker_penalty][1],
-    )
+    pooled = np.zeros_like(crosses[:, :1])
+    own = np.zeros_like(crosses)
+    for columns in stages:
+        for weights in (pooled, own):
+            gram, so_far = rest_grams[..., columns, columns], pooled + own
+            left = rest_crosses[..., columns, :] - rest_grams[..., columns, :] @ so_far
+            held_left = crosses[..., columns, :] - grams[..., columns, :] @ so_far
+            parts = [gram, left, grams[..., columns, columns], held_left]
+            if weights is pooled:
+                parts = [part.sum(axis=1, keepdims=True) for part in parts]
+            weights[..., columns, :] += _supported_step(*parts)
+    every = np.concatenate([pooled, pooled + own], axis=1)
+    return Adapted(every[-1], every[:-1])
 
 
-def _solve(gram: np.ndarray, cross: np.ndarray, penalty: float) -> np.ndarray:
-    factor = cho_factor(gram + penalty * np.eye(len(gram)), overwrite_a=True, check_finite=False)
-    return cho_solve(factor, cross, check_finite=False)
+def shrunk_means(values: np.ndarray, speaker: np.ndarray, speakers: int) -> np.ndarray:
+    """The pooled mean, then each speaker's, drawn towards it."""
+    is_speaker = np.arange(speakers + 1)[:, None] == speaker
+    counts = is_speaker.sum(axis=1).reshape(-1, *[1] * (values.ndim - 1))
+    return (is_speaker @ values + PRIOR_PAIRS * values.mean(axis=0)) / (counts + PRIOR_PAIRS)
+
+
+def _supported_step(
+    gram: np.ndarray, cross: np.ndarray, held_gram: np.ndarray, held_cross: np.ndarray
+) -> np.ndarray:
+    """Moves the penalty for as long as the held-out error falls. Zero if no penalty helps."""
+
+    @cache
+    def trial(power: int) -> tuple[float, np.ndarray]:
+        if power not in POWERS:
+            return np.inf, cross
+        step = _solve(gram[:-1], cross[:-1], PENALTY_STEP**power)
+        return np.sum(step * (held_gram[:-1] @ step - 2 * held_cross[:-1])), step
+
+    power = POWERS[len(POWERS) // 2]
+    for move in (1, -1):
+        while trial(power + move)[0] < trial(power)[0]:
+            power += move
+    error, step = trial(power)
+    return (error < 0) * np.vstack([step, _solve(gram[-1:], cross[-1:], PENALTY_STEP**power)])
+
+
+def _solve(grams: np.ndarray, crosses: np.ndarray, penalty: float) -> np.ndarray:
+    weights = np.empty_like(crosses)
+    for index in np.ndindex(grams.shape[:2]):
+        penalised = grams[index].copy()
+        penalised.flat[:: len(penalised) + 1] += penalty
+        factor = cho_factor(penalised.T, lower=True, overwrite_a=True, check_finite=False)
+        weights[index] = cho_solve(factor, crosses[index], check_finite=False)
+    return weights

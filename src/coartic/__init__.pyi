@@ -38,6 +38,8 @@ from .io.rate_files import save_retimed as save_retimed
 from .io.results import load_result as load_result
 from .io.signals import read_track as read_track
 from .io.study_file import read_study_file as read_study_file
+from .levels.plots import differences_figure as differences_figure
+from .levels.plots import levels_figure as levels_figure
 from .onsets.analysis import find_onsets as find_onsets
 from .onsets.describe.methods_text import methods_paragraph as methods_paragraph
 from .onsets.describe.plots.curves import plot_curves as plot_curves
@@ -48,6 +50,8 @@ from .onsets.describe.plots.evidence import evidence_figure as evidence_figure
 from .onsets.describe.plots.maps import plot_channel_map as plot_channel_map
 from .onsets.prepare.export import measure_tracks as measure_tracks
 from .onsets.prepare.problems import check_corpus as check_corpus
+from .planning.analysis import plan_study as plan_study
+from .planning.plots import plan_figure as plan_figure
 from .rate.dtw import dtw as dtw
 from .rate.evaluation import evaluate_rate as evaluate_rate
 from .rate.plots import plot_attention as plot_attention

@@ -45,7 +45,10 @@ class Given(dict[str, Any]):
 def command(
     section: str, *kinds: Any, extras: Sequence[str] = (), out: str | None = "out"
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command `--study`, and the options of `kinds` and `extras`, as `given`."""
+    """Give a command `--study`, and the options of `kinds` and `extras`, as `given`.
+
+    A command with no `section` takes no study file, and its options name no files.
+    """
     declared = {name: OF_COMMANDS[name] for name in (*extras, *["out"] * bool(out))}
     defaults: dict[str, Any] = {"out": out}
     for kind in kinds:
@@ -61,7 +64,7 @@ def command(
                 if (value := arguments.pop(name, None)) is not None:
                     options[name] = converted(name, value, item.form, item.form.from_text)
             wanted = {k: v for k, v in options.items() if k in declared or k == "input"}
-            ready, files = with_files_read(wanted)
+            ready, files = with_files_read(wanted) if section else (wanted, [])
             work(Given(ready, files=files), **arguments)
 
         parameters = list(inspect.signature(work).parameters.values())[1:]
@@ -70,7 +73,7 @@ def command(
         }
         parameters += [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-            for name, kind in (types | {"study": Study}).items()
+            for name, kind in (types | ({"study": Study} if section else {})).items()
         ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -17,6 +17,11 @@ class TableNames:
     signals: pd.DataFrame
     strength: pd.DataFrame
     distributions: pd.DataFrame
+    spreads: pd.DataFrame
+    lag_quantiles: pd.DataFrame
+    differences: pd.DataFrame
+    levels: pd.DataFrame
+    plan: pd.DataFrame
     curves: pd.DataFrame
     channel_curves: pd.DataFrame
     carryover_curves: pd.DataFrame

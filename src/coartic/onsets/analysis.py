@@ -10,8 +10,10 @@ from coartic.core.result import Result
 from coartic.execution.parallel import Workers
 from coartic.features.measure import dropouts_table
 from coartic.features.reading import describe_reading
+from coartic.levels.grouping import Grouping, find_columns
 from coartic.onsets.describe import evidence, tables
 from coartic.onsets.describe.listening import listening_table
+from coartic.onsets.describe.spreads import spreads_tables
 from coartic.onsets.detect.linear import LONG_MEMORY_S, SHORT_MEMORY_S
 from coartic.onsets.estimate.model import MODEL
 from coartic.onsets.infer.checks import checks_table
@@ -19,6 +21,7 @@ from coartic.onsets.infer.effects import models_table
 from coartic.onsets.infer.lags import time_comparisons
 from coartic.onsets.infer.placing import Unplaced
 from coartic.onsets.infer.synchrony import means_table, synchrony_table
+from coartic.onsets.per_level import compare_levels
 from coartic.onsets.per_pair import examine
 from coartic.onsets.prepare.study import Study, prepare_study
 from coartic.settings.binding import record_of, takes
@@ -38,26 +41,31 @@ def find_onsets(corpus: Corpus, settings: OnsetSettings) -> Result:
         >>> coartic.find_onsets(corpus, [coartic.Triplet("bar", "bee", "dee")]).onsets
     """
     workers, seed = Workers(settings.jobs, settings.progress), settings.seed
+    find_columns(corpus.tokens, settings.by)
     study = prepare_study(corpus, settings, workers)
+    tokens, excluded = [production.token for production in study.productions], study.excluded
+    grouping = Grouping.of(tokens, settings.by) if settings.by else None
     listening = {"listening": listening_table(study)} if settings.audio else {}
     found = _analyse(study, seed, workers) | listening
+    if grouping:
+        compared, ungrouped = compare_levels(study, grouping, found["checks"], workers)
+        found, excluded = found | compared, excluded + ungrouped
     found["dropouts"] = dropouts_table({p.token: p.filled for p in study.productions})
     if corpus.vocabulary:
-        found["tokens"] = token_table([production.token for production in study.productions])
-    if any(production.token.annotation for production in study.productions):
+        found["tokens"] = token_table(tokens)
+    if any(token.annotation for token in tokens):
         found["marks"] = tables.marks(study, found["onsets"])
     facts: dict[str, Any] = {"study": study.describe(corpus.starts), "model": MODEL._asdict()}
     facts |= {"memories_s": [SHORT_MEMORY_S, LONG_MEMORY_S], "groups": study.settings.groups}
+    facts |= grouping.record if grouping else {}
     return Result.of(
         "onsets",
         found,
         record_of(corpus, settings) | study.recipe.record | facts,
         seed,
-        excluded=study.excluded,
-        inputs=corpus.files(production.token for production in study.productions),
-        reading=describe_reading(
-            corpus, [production.token for production in study.productions], study.recipe
-        ),
+        excluded=excluded,
+        inputs=corpus.files(tokens),
+        reading=describe_reading(corpus, tokens, study.recipe),
     )
 
 
@@ -104,6 +112,7 @@ def _analyse(study: Study, seed: int, workers: Workers) -> dict[str, pd.DataFram
         "signals": evidence.signals(study),
         "strength": evidence.strength(examinations),
         "distributions": evidence.distributions(timing),
+        **spreads_tables(timing),
         "curves": tables.curves(detections),
         "channel_curves": channel_curves,
         "carryover_curves": tables.curves({s: e.reversed for s, e in examinations.items()}),

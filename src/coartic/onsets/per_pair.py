@@ -1,6 +1,6 @@
 """Everything that is worked out from one pair alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,20 +32,25 @@ class GroupOnset:
 
 
 @dataclass(frozen=True, eq=False)
-class Examination:
-    """Text in place of a fit or an onset says why there is none.
-
-    Attributes:
-        pair: With its carriers matched.
-        reversed: Chopping from the other end. Its curves run backwards in time.
-        groups: The analysis again, on each channel or group of channels.
-    """
+class Placement:
+    """`pair` has its carriers matched. Text in place of a fit says why there is none."""
 
     pair: PairData
     carrier: Carrier
     smoothing: Smoothing
     detection: Detection
     fit: Fit | Unplaced
+
+
+@dataclass(frozen=True, eq=False)
+class Examination(Placement):
+    """A placement with its evidence.
+
+    Attributes:
+        reversed: Chopping from the other end. Its curves run backwards in time.
+        groups: The analysis again, on each channel or group of channels.
+    """
+
     strength: pd.DataFrame
     stability: Stability
     reversed: Detection
@@ -56,13 +61,7 @@ class Examination:
 def examine(
     pair: PairData, settings: OnsetSettings, recipe: Recipe, seed: int, store: WorkStore
 ) -> Examination:
-    smoothing = Smoothing(pair.look_ahead)
-    if not pair.has_window and not any(kind.from_audio for kind in recipe.sources):
-        known = Smoothing(causal_hz=recipe.lowpass or 0)
-        smoothing = find_filter(centre_within(pair.frames, pair.design.cell), pair.step, known)
-    matched, carrier = match_carriers(Contrast(pair.frames, pair.times, pair.design))
-    pair = replace(pair, frames=matched.frames, times=matched.frame_times)
-
+    pair, carrier, smoothing = _matched(pair, recipe)
     rng = random_stream(seed, "shuffles", pair.sides.ordered.name)
     labels = pair.design.relabellings(settings.permutations, rng)
     parts = {
@@ -72,13 +71,7 @@ def examine(
     # Read backwards, a frame is stamped with the first sample that it used.
     backwards = pair.frames[:, ::-1], (pair.times - pair.look_ahead)[::-1]
     views = [backwards, *((view.frames, view.heard_at) for view in (pair, *parts.values()))]
-
-    def chop() -> Arrays:
-        return bundle([chop_linear(*v, pair.design, labels, settings.alpha).pack() for v in views])
-
-    inputs = pair.frames, pair.times, pair.look_ahead, pair.channels, pair.design, labels
-    kept = store.once(fingerprint("linear", *inputs, settings.groups, settings.alpha), chop)
-    from_the_end, detection, *alone = map(Detection.unpack, unbundle(kept))
+    from_the_end, detection, *alone = _chop(views, pair, labels, settings, store)
     fit = place(pair, detection, smoothing, carrier.has_offset)
     return Examination(
         pair,
@@ -92,6 +85,44 @@ def examine(
         _examine_groups(parts, alone, smoothing, carrier, settings.alpha),
         find_associations(pair, [*settings.strata, *settings.harmless], rng),
     )
+
+
+def place_alone(
+    pair: PairData, settings: OnsetSettings, recipe: Recipe, seed: int, store: WorkStore
+) -> Placement:
+    """The fit that `examine` makes, without the evidence around it."""
+    pair, carrier, smoothing = _matched(pair, recipe)
+    rng = random_stream(seed, "shuffles", pair.sides.ordered.name)
+    labels = pair.design.relabellings(settings.permutations, rng)
+    (detection,) = _chop([(pair.frames, pair.heard_at)], pair, labels, settings, store)
+    fit = place(pair, detection, smoothing, carrier.has_offset)
+    return Placement(pair, carrier, smoothing, detection, fit)
+
+
+def _matched(pair: PairData, recipe: Recipe) -> tuple[PairData, Carrier, Smoothing]:
+    smoothing = Smoothing(pair.look_ahead)
+    if not pair.has_window and not any(kind.from_audio for kind in recipe.sources):
+        known = Smoothing(causal_hz=recipe.lowpass or 0)
+        smoothing = find_filter(centre_within(pair.frames, pair.design.cell), pair.step, known)
+    matched, carrier = match_carriers(Contrast(pair.frames, pair.times, pair.design))
+    return replace(pair, frames=matched.frames, times=matched.frame_times), carrier, smoothing
+
+
+def _chop(
+    views: Sequence[tuple[np.ndarray, np.ndarray]],
+    pair: PairData,
+    labels: np.ndarray,
+    settings: OnsetSettings,
+    store: WorkStore,
+) -> list[Detection]:
+    """Each view is frames of the pair, and the times at which they are heard."""
+
+    def chop() -> Arrays:
+        return bundle([chop_linear(*v, pair.design, labels, settings.alpha).pack() for v in views])
+
+    inputs = pair.frames, pair.times, pair.look_ahead, pair.channels, pair.design, labels
+    key = fingerprint("linear", *inputs, len(views), settings.groups, settings.alpha)
+    return [Detection.unpack(arrays) for arrays in unbundle(store.once(key, chop))]
 
 
 def _examine_groups(

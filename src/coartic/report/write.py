@@ -12,10 +12,20 @@ from coartic.io.marked_textgrids import write_marked_textgrids
 from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.recordings import MARKED_FOLDER
 from coartic.io.results import saving_result, with_earlier_alignments
+from coartic.report.levels import with_levels
 from coartic.report.page import Page, Section, write_page
 
 # Each has a module here with `compose(result) -> Page`.
-ANALYSES = ("onsets", "tracks", "transitions", "rate", "gestures", "comparison", "alignment")
+ANALYSES = (
+    "plan",
+    "onsets",
+    "tracks",
+    "transitions",
+    "rate",
+    "gestures",
+    "comparison",
+    "alignment",
+)
 
 
 def save_result(
@@ -47,6 +57,8 @@ def _compose(result: Result) -> Page:
     if result.analysis not in ANALYSES:
         raise InputError(f"There is no report for {result.analysis!r}. Upgrade coartic.")
     page = import_module(f"coartic.report.{result.analysis}").compose(result)
+    if "differences" in result.tables and "grouping" in result.settings:
+        page = with_levels(page, result)
     count, findings, line = result.tokens_excluded, page.findings, "No token was excluded."
     if count:
         tokens = "1 token was" if count == 1 else f"{count} tokens were"

@@ -16,7 +16,7 @@ from coartic.settings.options import (
     listed,
     option,
 )
-from coartic.settings.shared import MeasureSettings, Seeded, from_file
+from coartic.settings.shared import Grouped, MeasureSettings, Seeded, from_file
 
 MAX_PERMUTATIONS = 20_000
 MAX_TRIALS = 1_000
@@ -24,7 +24,7 @@ CONTRASTS = Form(None, "Pair(a, b) or Triplet(a, b, c)", lambda value: tuple(lis
 
 
 @dataclass(frozen=True, eq=False)
-class OnsetSettings(Seeded, MeasureSettings):
+class OnsetSettings(Seeded, Grouped, MeasureSettings):
     contrasts: Pair | Triplet | Iterable[Pair | Triplet] = option(
         (), from_file(CONTRASTS), "The triplets and pairs to compare.", metavar="FILE"
     )
@@ -44,7 +44,7 @@ class OnsetSettings(Seeded, MeasureSettings):
     permutations: int = option(999, WHOLE, "Shuffles of the labels behind the threshold.")
     alpha: float = option(0.05, NUMBER, "The accepted chance of a false onset in a pair.")
     trials: int = option(10, WHOLE, "Random splits for each pair, with the LSTM.")
-    margin: float = option(0.02, NUMBER, "Seconds of lag, either way, that count as synchronous.")
+    margin: float = option(0.02, NUMBER, "Seconds, either way, that count as no lag or difference.")
     groups: Mapping[str, Sequence[str]] = option(
         {},
         NAMED_LISTS,

@@ -80,6 +80,13 @@ class Formants(Settings):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Grouped(Settings):
+    by: Sequence[str] = option(
+        (), NAMES, "Compare its levels, such as groups or conditions.", metavar="COLUMN"
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class MeasureSettings(Running, Formants, Dropouts, Features):
     pass
 

@@ -7,7 +7,7 @@ from coartic.onsets.estimate.distribution import Estimate, triplet_onsets
 from coartic.onsets.estimate.fit import Fit
 from coartic.onsets.estimate.model import MODEL
 from coartic.onsets.infer.placing import bounded
-from coartic.onsets.per_pair import Examination
+from coartic.onsets.per_pair import Placement
 from coartic.onsets.prepare.comparisons import Comparison, Sides
 
 
@@ -21,7 +21,7 @@ class Timing:
 
 def time_comparisons(
     comparisons: Sequence[Comparison],
-    examinations: Mapping[Sides, Examination],
+    examinations: Mapping[Sides, Placement],
     failed: Mapping[Sides, str],
 ) -> Timing:
     fits = {c: failed.get(c.sides) or examinations[c.sides].fit for c in comparisons}

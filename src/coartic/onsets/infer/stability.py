@@ -41,12 +41,8 @@ def measure_stability(
     pair: PairData, fit: Fit, smoothing: Smoothing, rng: np.random.Generator
 ) -> Stability:
     def onset_of(keep: np.ndarray) -> float:
-        design = pair.design.subset(keep)
-        units = range(design.speakers if design.speakers > 1 else keep.sum())
-        half = Contrast(pair.frames[keep], pair.times, design)
-        return max(
-            0, Estimate.of(*fit_onset(half, smoothing, fit.has_offset, units).posterior).value
-        )
+        half = Contrast(pair.frames[keep], pair.times, pair.design.subset(keep))
+        return refit_onset(half, smoothing, fit.has_offset)
 
     halves = []
     for _ in range(SPLITS):
@@ -58,6 +54,12 @@ def measure_stability(
         return Stability(whole, (), tuple(halves))
     without = tuple(max(0, fit.without(speaker)) for speaker in range(speakers))
     return Stability(whole, without, tuple(halves), _sole_speaker(pair, fit, rng))
+
+
+def refit_onset(part: Contrast, smoothing: Smoothing, has_offset: bool) -> float:
+    """The onset of some of a pair's tokens."""
+    units = range(part.design.speakers if part.design.speakers > 1 else len(part.frames))
+    return max(0, Estimate.of(*fit_onset(part, smoothing, has_offset, units).posterior).value)
 
 
 def _deal(design: Design, rng: np.random.Generator) -> np.ndarray:

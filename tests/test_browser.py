@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from browsers import started
+from figures import blank_figures
 from PIL import Image
-from studies import changed, write_audio_study
+from studies import changed, write_audio_study, write_recording
 
 import coartic
 
@@ -24,6 +25,20 @@ def results(tmp_path_factory):
     options = {"audio": True, "permutations": 99, "groups": {"energy": "c0"}, "jobs": 1}
     result = coartic.find_onsets(corpus, coartic.Pair(*LABELS.values()), **options)
     return coartic.save_result(result, folder / "out").parent
+
+
+@pytest.fixture(scope="module")
+def atlas(tmp_path_factory):
+    """The transition report, with the figures that the browser draws and no others."""
+    folder = tmp_path_factory.mktemp("phones")
+    for seed in range(6):
+        write_recording(
+            folder / "in" / f"u{seed}", ["s", "iy", "t", "aa", "s"], ["phones"], seed=seed
+        )
+    result = coartic.measure_transitions(coartic.read_utterances(folder / "in"), jobs=1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("coartic.report.page.render_figures", blank_figures)
+        return coartic.save_result(result, folder / "out").parent
 
 
 # One test for each browser, so that it starts once however the tests are shared out.
@@ -43,6 +58,9 @@ def test_a_report_sent_alone(name, request, tmp_path):
         more_columns_come_on_request(browser)
         nothing_overflows(browser)
         a_figure_can_be_enlarged(browser)
+        browser.open(request.getfixturevalue("atlas") / "report.html")
+        a_diphone_is_found(browser)
+        nothing_overflows(browser)
         assert browser.errors == []
 
 
@@ -117,3 +135,15 @@ def a_figure_can_be_enlarged(browser):
     browser.click("figure .switch")
     assert small < 390 < 700 < browser.box("figure img")["width"]
     assert browser.value("$('html').scrollWidth") <= 390
+
+
+def a_diphone_is_found(browser):
+    titles = "$$('#atlas h3').map((title) => title.textContent)"
+    assert len(browser.value(titles)) == 4
+    browser.click("#atlas [type=search]")
+    browser.type("T aa")
+    assert browser.value(titles) == ["t → aa"]
+    browser.click("#atlas a[download]")
+    assert b"Mean trajectory of t to aa" in browser.saved("diphone.svg")
+    browser.type("x")
+    assert "no such diphone" in browser.value("$('#atlas').innerText")

@@ -28,6 +28,7 @@ from coartic import (
     methods_paragraph,
     summarise,
 )
+from coartic.onsets.describe.wording import checks_in_words
 from coartic.simulate.planted import Effect, planted_corpus
 
 pytestmark = pytest.mark.usefixtures("no_halves")
@@ -84,6 +85,9 @@ def test_a_confounded_column_is_named(nuisance):
     result = find_onsets(corpus, AB, **QUICK)
     assert failed_checks(result) == {"confounded column"}
     assert "'when' is confounded" in summarise(result)
+    said = checks_in_words(result).set_index("statement")
+    assert said.passed["The words do not differ at the start"] == "1 of 1"
+    assert said.failed["The word is not confounded with the column 'when'"] == "a–b"
 
 
 def test_an_effect_of_one_speaker_is_flagged():
@@ -189,7 +193,7 @@ def test_an_abrupt_sound_is_placed_where_it_begins_and_not_where_a_window_reache
 @pytest.mark.parametrize(("landmark", "is_flagged"), [(0.1, True), (0.2, False)])
 def test_a_vowel_heard_only_after_the_consonant_began_withholds_the_verdict(landmark, is_flagged):
     corpus = audio_study({"x": 0.15, "y": 1.0, "z": 0.08}, landmark=landmark, count=200)
-    result = find_onsets(corpus, Triplet("x", "y", "z"), permutations=199, jobs=1)
+    result = find_onsets(corpus, Triplet("x", "y", "z"), **QUICK | {"groups": {"energy": "c0"}})
     assert ("The vowels in x–y" in summarise(result)) == is_flagged
     assert result.synchrony.withheld_by[0] == "vowel may be hidden" * is_flagged
     assert result.synchrony.verdict[0] == ("inconclusive" if is_flagged else "consonant leads")

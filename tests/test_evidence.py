@@ -29,7 +29,9 @@ def test_the_mean_signals_are_the_tokens_means(study):
 
 
 def test_the_mean_spectra_show_the_tone_that_was_added(tmp_path):
-    result = find_onsets(read_corpus(write_audio_study(tmp_path)), AB, permutations=99, jobs=1)
+    result = find_onsets(
+        read_corpus(write_audio_study(tmp_path)), AB, **QUICK | {"groups": {"energy": "c0"}}
+    )
     late = result.signals.query("time_s > 0.2").groupby("frequency_hz").difference.mean()
     assert late.idxmax() == pytest.approx(1200, rel=0.12)
     assert len(evidence_figure(result).axes) >= 5

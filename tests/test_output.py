@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from studies import changed, planted_pair, track_table, write_recording
+from figures import blank_figures
+from studies import AB, QUICK, changed, planted_pair, track_table, write_recording
 
 import coartic
 from coartic import InputError, Pair, find_onsets, load_result, save_result
@@ -17,14 +18,19 @@ from coartic.core.rate_model import Retimed
 
 @pytest.fixture(scope="module")
 def result():
-    return find_onsets(planted_pair(), Pair("a", "b"))
+    return find_onsets(planted_pair(), AB, **QUICK)
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr("coartic.report.page.render_figures", blank_figures)
 
 
 def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def test_the_demo_finds_its_planted_onsets(tmp_path, coartic_command):
+def test_the_demo_finds_its_planted_onsets(tmp_path, coartic_command, no_figures):
     status, printed = coartic_command("demo", "--out", tmp_path)
     assert status == 0
     assert str(tmp_path / "report.html") in printed
@@ -38,7 +44,11 @@ def test_the_demo_finds_its_planted_onsets(tmp_path, coartic_command):
     assert truth.onset_s.between(found.onset_low_s, found.onset_high_s).sum() >= 7
     assert "vowel minus consonant" in printed
     html = (tmp_path / "report.html").read_text("utf-8")
-    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', html))
+    carried = re.findall(r'data-file="([^"]*)', html)
+    links = re.findall(r'(?:src|href)="([^"]*)', html)
+    assert [link for link in links if not link.startswith(("data:", "#", *carried))] == []
+    assert "Chopped at" in html
+    assert "recorded voices" not in html
     figures = sorted(path.name for path in (tmp_path / "figures").glob("overview*"))
     assert figures == ["overview-1.pdf", "overview-1.png"]
 
@@ -65,8 +75,8 @@ def test_errors_are_messages(tmp_path, coartic_command):
     assert "none.csv does not exist" in printed
 
 
-@pytest.mark.parametrize("failing", ["matplotlib.figure.Figure.savefig", "pathlib.Path.replace"])
-def test_earlier_results_survive_a_failed_run(tmp_path, result, monkeypatch, failing):
+@pytest.mark.parametrize("failing", ["coartic.report.page.render_figures", "pathlib.Path.replace"])
+def test_earlier_results_survive_a_failed_run(tmp_path, result, monkeypatch, failing, no_figures):
     save_result(result, tmp_path)
     before, move = contents(tmp_path), Path.replace
 
@@ -83,7 +93,7 @@ def test_earlier_results_survive_a_failed_run(tmp_path, result, monkeypatch, fai
 
 @pytest.mark.parametrize("name", ["onsets.csv", "run.json", "report.html"])
 @pytest.mark.parametrize("after_a_run", [False, True])
-def test_other_peoples_files_are_never_replaced(tmp_path, result, name, after_a_run):
+def test_other_peoples_files_are_never_replaced(tmp_path, result, name, after_a_run, no_figures):
     if after_a_run:
         save_result(result, tmp_path)
     (tmp_path / name).write_text("my notes")
@@ -93,7 +103,7 @@ def test_other_peoples_files_are_never_replaced(tmp_path, result, name, after_a_
     assert contents(tmp_path) == before
 
 
-def test_a_new_run_clears_its_own_stale_files_only(tmp_path, result):
+def test_a_new_run_clears_its_own_stale_files_only(tmp_path, result, no_figures):
     save_result(replace(result, tables={**result.tables, "extra": result.curves}), tmp_path)
     (tmp_path / "figures" / "mine.png").write_text("mine")
     save_result(result, tmp_path)
@@ -102,10 +112,12 @@ def test_a_new_run_clears_its_own_stale_files_only(tmp_path, result):
 
 
 @pytest.mark.parametrize("labels", [("<script>", "=1+1"), ("$x^$", "../ʃ"), ("'NA", "NA")])
-def test_text_stays_text(tmp_path, labels):
+def test_text_stays_text(tmp_path, labels, request):
+    if "$" not in labels[0]:
+        request.getfixturevalue("no_figures")
     names = dict(zip("ab", labels, strict=True))
     corpus = changed(planted_pair(), lambda token: replace(token, word=names[token.word]))
-    report = save_result(find_onsets(corpus, Pair(*labels)), tmp_path / "out")
+    report = save_result(find_onsets(corpus, Pair(*labels), **QUICK), tmp_path / "out")
     assert "<script>" not in report.read_text("utf-8")
     assert ",=" not in (tmp_path / "out" / "onsets.csv").read_text("utf-8")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
@@ -128,7 +140,7 @@ def test_every_public_name_exists():
     assert all(getattr(coartic, name).__doc__ for name in coartic.__all__)
 
 
-def test_one_analysis_never_replaces_anothers(tmp_path, result, coartic_command):
+def test_one_analysis_never_replaces_anothers(tmp_path, result, coartic_command, no_figures):
     save_result(result, tmp_path / "out")
     before = contents(tmp_path)
     # It refuses before it so much as looks for its input.
@@ -139,7 +151,9 @@ def test_one_analysis_never_replaces_anothers(tmp_path, result, coartic_command)
     assert contents(tmp_path) == before
 
 
-def test_a_result_names_no_home_folder_and_its_tokens_survive_being_used(tmp_path, coartic_command):
+def test_a_result_names_no_home_folder_and_its_tokens_survive_being_used(
+    tmp_path, coartic_command, no_figures
+):
     for number in range(12):
         write_recording(
             tmp_path / "old" / "in" / f"u{number}", ["a", ("@bi", "=b")[number % 2]], seed=number
@@ -162,7 +176,7 @@ def test_a_result_names_no_home_folder_and_its_tokens_survive_being_used(tmp_pat
     np.testing.assert_allclose(load_result(out).curves.score, first.curves.score, atol=1e-5)
 
 
-def test_a_run_does_not_overwrite_its_own_input(tmp_path, result):
+def test_a_run_does_not_overwrite_its_own_input(tmp_path, result, no_figures):
     save_result(result, tmp_path)
     before = contents(tmp_path)
     again = replace(result, tables={**result.tables, "curves": result.curves[:3]})

@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from figures import blank_figures
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from studies import AB, planted_pair, track_table, write_audio_study, write_recording
+from studies import AB, QUICK, planted_pair, track_table, write_audio_study, write_recording
 
 import coartic
 from coartic import InputError, Interval, Tier, describe_corpus, read_corpus, read_utterances
 from coartic.spelling import tidy
 
+QUICK_AUDIO = QUICK | {"groups": {"energy": "c0"}}
 FOLDERS = st.sampled_from(["", "s1", "s2", "s1/wav", "Ema", "tg", "s1/day2"])
 NAMES = st.sampled_from(["a", "A", "e\u0301", "b c"])
 ENDINGS = st.sampled_from([".wav", ".flac", ".m4a", ".TextGrid", ".txt", ".eaf"])
@@ -87,12 +89,13 @@ def test_fields_that_nothing_parts_need_widths(tmp_path):
         read_corpus(tmp_path, pattern="{speaker}{item}")
 
 
-def test_a_linked_folder_is_read_once_and_results_among_recordings_hide_none(tmp_path):
+def test_a_linked_folder_is_read_once_and_results_among_recordings_hide_none(tmp_path, monkeypatch):
+    monkeypatch.setattr("coartic.report.page.render_figures", blank_figures)
     write_recording(tmp_path / "elsewhere" / "u")
     write_recording(tmp_path / "study" / "s2" / "u")
     (tmp_path / "study" / "s1").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "elsewhere" / "loop").symlink_to(tmp_path / "study")
-    coartic.save_result(coartic.find_onsets(planted_pair(), AB), tmp_path / "study" / "s2")
+    coartic.save_result(coartic.find_onsets(planted_pair(), AB, **QUICK), tmp_path / "study" / "s2")
     assert speakers_in(tmp_path / "study") == ["s1", "s2"]
     assert [Path(item).name for item, _ in read_utterances(tmp_path / "study").unused] == ["loop"]
 
@@ -224,7 +227,7 @@ def test_a_copy_of_a_recording_is_used_once(tmp_path):
     table = write_audio_study(tmp_path)
     (tmp_path / "a3 (1).wav").write_bytes((tmp_path / "a3.wav").read_bytes())
     table.write_text(table.read_text() + "a3 (1).wav,a,0.0,0.3\n")
-    result = coartic.find_onsets(read_corpus(table), AB, permutations=99)
+    result = coartic.find_onsets(read_corpus(table), AB, **QUICK_AUDIO)
     assert result.excluded.token.tolist() == ["a3 (1).wav at 0 s"]
     assert result.onsets.n_a[0] == 10
 
@@ -232,6 +235,6 @@ def test_a_copy_of_a_recording_is_used_once(tmp_path):
 def test_one_narrow_recording_is_said_to_cost_the_rest(tmp_path):
     table = write_audio_study(tmp_path)
     soundfile.write(tmp_path / "a0.wav", soundfile.read(tmp_path / "a0.wav")[0][::2], 8000)
-    result = coartic.find_onsets(read_corpus(table), AB, permutations=99)
+    result = coartic.find_onsets(read_corpus(table), AB, **QUICK_AUDIO)
     for text in (coartic.summarise(result), coartic.methods_paragraph(result)):
         assert "above 4 kHz was left out of every token, because 1 of 20 (such as a0.wav" in text

@@ -13,7 +13,7 @@ READING = (
     "and every boundary is model-labelled."
 )
 COLUMNS = {
-    "token": "Recording", "speaker": "Speaker", "fit": "Fit", "doubtful": "Doubtful",
+    "token": "Utterance", "speaker": "Speaker", "fit": "Fit", "doubtful": "Doubtful",
     "note": "Note",
 }  # fmt: skip
 
@@ -27,13 +27,13 @@ def compose(result: Result) -> Page:
         warnings.append(f"{more} doubtful; see alignment.csv.")
     excluded = result.excluded.head(NAMED)
     warnings += (excluded["token"] + " was not aligned. " + excluded["reason"]).tolist()
-    recordings = counted(len(table), "recording")
+    recordings = counted(table.get("recording", table["token"]).nunique(), "recording")
     added = ", with added pronunciations" if result.settings["dictionary"] else ""
     methods = (
         f"Words and phones in {recordings} were labelled by forced alignment, using coartic "
         f"{result.versions['coartic']} with pocketsphinx's US English acoustic model and the CMU "
         f"pronouncing dictionary{added}. Boundaries lie on a 10 ms grid. A poor fit or damaged "
-        f"audio marked {counted(len(doubtful), 'recording')} as doubtful."
+        f"audio marked {len(doubtful)} of {counted(len(table), 'utterance')} as doubtful."
     )
     return Page(
         "Forced alignment",

@@ -31,7 +31,9 @@ def lag_pictures(result: Result) -> list[Picture]:
         "Lags with 95% intervals. One that lies wholly in the grey band is synchronous. Diamonds "
         "are means over triplets."
     )
-    size = 5.8 + inches_for(rows["triplet"]), 1.0 + 0.2 * len(rows)
+    labels = estimates.triplet_labels(rows)
+    lines = max(label.count("\n") + 1 for label in labels)
+    size = 5.8 + inches_for(labels), 1.0 + 0.2 * lines * len(rows)
     return [picture_of("lags", caption, partial(estimates.plot_lags, result), *size)]
 
 

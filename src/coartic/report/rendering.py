@@ -10,12 +10,11 @@ import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from PIL import Image
 
 from coartic.execution.parallel import Workers
 from coartic.figure_style import figure_style
-from coartic.report.fonts import further_fonts
+from coartic.report.fonts import choose_fonts
 
 DOTS_PER_INCH = 200
 # Drawing holds the GIL, and a process takes as long to start as several figures do to draw.
@@ -38,6 +37,7 @@ def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> l
     jobs = min(workers.jobs or MOST_PROCESSES, max(1, len(draws) // FIGURES_A_PROCESS))
     # Another process would not have the caller's own style.
     style = {k: matplotlib.rcParams[k] for k in matplotlib.rcParams if not k.startswith("backend")}
+    style |= {"figure.autolayout": False, "figure.constrained_layout.use": False}
     size = 1 + len(draws) // MOST_TASKS
     parts = replace(workers, jobs=jobs, needs_processes=True, is_local=True).map(
         lambda part: [_render(draw, style) for draw in part],
@@ -52,37 +52,18 @@ def _render(draw: Callable[[], Figure], style: dict[Any, Any]) -> Rendered:
         # The figure's caption says so, in plain words.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure, pdf = draw(), io.BytesIO()
-        missing = _choose_fonts(figure)
+        missing = choose_fonts(figure)
         figure.set_dpi(DOTS_PER_INCH)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         # While a figure has any layout engine, even "none", saving draws it twice.
-        with matplotlib.rc_context(
-            {"figure.autolayout": False, "figure.constrained_layout.use": False}
-        ):
-            figure.set_layout_engine(None)
+        figure.set_layout_engine(None)
         figure.savefig(pdf, format="pdf", dpi=DOTS_PER_INCH, metadata={"CreationDate": None})
     preview = image.quantize(256, Image.Quantize.FASTOCTREE)
     return Rendered(
         _png(image, 2), _png(preview, 4), pdf.getvalue(), figure.get_figwidth(), missing
     )
-
-
-def _choose_fonts(figure: Figure) -> str:
-    """Give the figure's text fonts that have its letters. Returns the letters that none has."""
-    texts = [text for text in figure.findobj(Text) if text.get_text()]
-    families, missing = further_fonts(frozenset("".join(text.get_text() for text in texts)))
-    for text in texts:
-        if families:
-            text.set_fontfamily([*text.get_fontfamily(), *families])
-        # From matplotlib 3.11 a ligature makes the PDF embed the font twice, which is slow.
-        elif hasattr(text, "set_fontfeatures"):
-            text.set_fontfeatures(["-liga"])
-    if families:
-        # Many such fonts are not TrueType, which is all that type 42 can hold.
-        matplotlib.rcParams["pdf.fonttype"] = 3
-    return missing
 
 
 def _png(image: Image.Image, effort: int) -> bytes:

@@ -42,8 +42,8 @@ FAILURES = {
         "The words already differ at the start of their tokens in {pairs}. They may have been "
         "recorded in separate blocks or after different words, or the tokens start too late. "
         "Their detection times are not onsets, and an onset is only that of a further difference. "
-        "Start the tokens earlier (for 100 ms, --offset -0.1), or name what comes before them in "
-        "--strata."
+        "Start the tokens earlier (in recordings, --offset -0.1 adds 100 ms), or name what comes "
+        "before them in --strata."
     ),
     Check.CONFOUND: (
         "{about} is confounded with the word in {pairs}, so the classifier may be hearing that "

@@ -109,8 +109,12 @@ def overview_figure(result: Result, groups: dict[str, pd.DataFrame]) -> Figure:
         ax.set_yticks([0.5, 0.75, 1])
         in_milliseconds(ax.xaxis, 4)
         handles, labels = ax.get_legend_handles_labels()
+        # Long words would cover the curves, and the title has them.
+        labels = [
+            k if "\n" in own else own for k, own in zip(group["contrast"], labels, strict=False)
+        ]
         ax.legend(
-            handles[: len(group)], labels[: len(group)], fontsize=7, handlelength=1,
+            handles[: len(group)], labels, fontsize=7, handlelength=1,
             loc="lower right", borderaxespad=0.1, labelspacing=0.1,
         )  # fmt: skip
     width, height = 3.0 * columns + 0.7, (1.9 + more) * rows + 0.8

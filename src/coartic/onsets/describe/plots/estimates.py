@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from coartic.core.contrast import SYLLABLE_TYPES
 from coartic.core.result import Result
-from coartic.figure_style import GREY, figure_style, in_milliseconds, new_axes
+from coartic.figure_style import GREY, figure_style, in_milliseconds, new_axes, wrapped
 from coartic.onsets.describe.plots.curves import COLOURS
 from coartic.onsets.prepare.comparisons import ALL_TRIPLETS
 
@@ -28,7 +28,7 @@ def plot_lags(result: Result, *, ax: Axes | None = None) -> Axes:
             1000 * rows["lag_s"][chosen], places[chosen], xerr=1000 * _reach(rows[chosen], "lag"),
             fmt=marker, markersize=size, color="black", linewidth=1,
         )  # fmt: skip
-    ax.set_yticks(places, rows["triplet"])
+    ax.set_yticks(places, triplet_labels(rows))
     verdicts = rows["verdict"].where(rows["lag_s"].notna(), "no lag")
     for place, verdict in zip(places, verdicts, strict=True):
         ax.text(1.02, place, verdict, color=GREY, va="center", transform=ax.get_yaxis_transform())
@@ -72,6 +72,10 @@ def plot_speakers(result: Result, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=ONSET_LABEL, ylabel="Speaker", ylim=(len(names) - 0.4, -0.6))
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
+
+
+def triplet_labels(rows: pd.DataFrame) -> list[str]:
+    return [wrapped(name, 32) for name in rows["triplet"]]
 
 
 def _reach(rows: pd.DataFrame, name: str) -> np.ndarray:

@@ -103,7 +103,8 @@ def _draw_tracks(axes: Sequence[Axes], pair: Mapping[Any, Any], tracks: pd.DataF
         ]
         ax.set_ylabel(wrapped(f"{name} ({unit})" if unit else name, 14), color=colour)
         if ax is axes[0]:
-            ax.legend(lines, [f" {pair['word_a']}", f" {pair['word_b']}"], fontsize=7)
+            words = [f" {pair['word_a']}", f" {pair['word_b']}"]
+            ax.legend(lines, words, fontsize=7, frameon=True, edgecolor="none", borderpad=0.1)
         scale = size if is_scaled else 1
         difference, reach = (
             channel_rows["difference"] / scale,

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from figures import blank_figures
 
 import coartic
 from coartic import InputError
@@ -13,8 +14,9 @@ SEGMENTS = {"t": "TTz"}
 
 
 @pytest.fixture
-def study(tmp_path):
+def study(tmp_path, monkeypatch):
     """One recording with three tokens of "tat". The last has no movement."""
+    monkeypatch.setattr("coartic.report.page.render_figures", blank_figures)
     times = np.arange(600) / 200
     tip = sum(10 * np.exp(-(((times - peak) / 0.05) ** 2)) for peak in (0.3, 0.6, 1.3, 1.6))
     pd.DataFrame({"time": times, "TTz": tip}).to_csv(tmp_path / "sweep.csv", index=False)
@@ -95,6 +97,16 @@ def test_python_cannot_save_over_corrections_and_a_deleted_row_undoes_one(study,
     coartic.save_result(result := find(study, corrections=out), out, jobs=1)
     assert result.gestures.corrected.tolist() == ["", "", "onset", "", "", ""]
     assert result.gestures.onset_s[2] == pytest.approx(0.1)
+
+
+def test_a_deleted_gesture_stays_out_when_its_token_grows(study):
+    tokens, out = (study / "tokens.csv").read_text(), study / "out"
+    (study / "tokens.csv").write_text(tokens.replace("0.95", "0.6"))
+    coartic.save_result(find(study), out, jobs=1)
+    labels = [(f"t (2) {name}", 0) for name in ("onset", "peak_velocity", "nucleus_onset")]
+    edit(out / "marked-textgrids" / "sweep.TextGrid", labels)
+    (study / "tokens.csv").write_text(tokens)
+    assert find(study, corrections=out).gestures.in_means[:3].tolist() == [True, False, True]
 
 
 def test_what_edits_mean(study, grid):

@@ -87,6 +87,7 @@ def test_doubtful_tokens_say_why():
     causes = ["No clear", "under way", "nearly as large", "release"]
     assert all(cause in note for cause, note in zip(causes, table.note, strict=True))
     assert table.onset_s.notna().tolist() == [False, False, True, True]
+    assert table.stiffness.notna().tolist() == [False, False, True, True]
     both = find_gestures(corpus_of([twice], word="tat"), segments={"t": "TTz"}).gestures
     np.testing.assert_allclose(both.max_constriction_s, [0.2, 0.7], atol=0.005)
 

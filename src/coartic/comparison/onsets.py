@@ -79,7 +79,7 @@ def _onsets(
         yield labels | {"method": PAIR, "gesture": ""} | {key: pair[key] for key in BOUNDS}
         for gesture, tokens in of_pair[of_pair["occurrence"] == 1].groupby("gesture"):
             mean = _mean(tokens, "onset_s", BOUNDS, rng)
-            yield labels | {"method": THRESHOLD, "gesture": gesture} | mean
+            yield {**labels, "method": THRESHOLD, "gesture": gesture, **mean}
 
 
 def _lags(onsets: Result, intervals: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from coartic.features.recipe import Recipe
 from coartic.gestures import tables
 from coartic.gestures.coordination import coordination_table, intervals_table
 from coartic.gestures.corrections import corrections_table, with_present_names
-from coartic.gestures.search import MAX_TOKEN_S, Search
+from coartic.gestures.search import MAX_TOKEN_S, SPIKE_FRAMES, Search
 from coartic.gestures.summary import in_means
 from coartic.gestures.targets import parse_articulator
 from coartic.settings.binding import record_of, takes
@@ -74,12 +74,15 @@ def find_gestures(corpus: Corpus, settings: GestureSettings) -> Result:
         "marks": tables.marks(gestures, traces, list(found)),
         "dropouts": dropouts_table({token: each.filled for token, each in found.items()}),
     }
-    record = recipe.record | record_of(corpus, settings) | {"signals": recipe.describe()}
-    record |= {"features": recipe.features, "ceilings": recipe.ceilings}
+    spikes = [f"Formants passed a running median of {SPIKE_FRAMES} frames."]
+    spikes *= "formants" in recipe.features
+    record = record_of(corpus, settings) | recipe.record
+    record |= {"lowpass": settings.lowpass, "signals": recipe.describe() + spikes}
     if corrections:
         applied = [c for each in found.values() for g in each.gestures for c in g.corrections]
         made["corrections"] = corrections_table(corrections, applied)
-        record.get("repeat", {})["corrections"] = str(by_hand.folder)
+        if "repeat" in record:
+            record["repeat"]["corrections"] = str(by_hand.folder)
     left = dict.fromkeys(item for each in found.values() for item in each.left)
     corpus = replace(corpus, unused=(*corpus.unused, *left))
     return Result.of(

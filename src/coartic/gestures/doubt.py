@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from coartic.gestures.search import MEDIAN_TO_SD
+from coartic.gestures.search import MEDIAN_TO_SD, TIE
 from coartic.tables.landmarks import TIMES
 
 GESTURE = ["word", "gesture", "occurrence"]
-FEWEST_TO_COMPARE = 3
+FEWEST_OF_WORD, FEWEST_OF_SPEAKER = 3, 5
 # Tokens are not expected to agree more closely than this, in seconds and in log size.
 LEAST_SPREAD_S, LEAST_LOG_SPREAD = 0.01, 0.1
 # In robust SDs. Doubt is a half at this distance from the word's other tokens.
@@ -22,7 +22,7 @@ DELETED = "Its landmarks were deleted by hand."
 DISORDERED = "Its corrected landmarks are out of order."
 UNUSUAL = "It is unlike the word's other tokens."
 UNDER_WAY = "The movement is under way when the token starts."
-RIVALLED = "Another movement is nearly as large."
+RIVALLED = "Another movement is nearly as large, or fits nearly as well."
 UNRELEASED = "The release is not wholly within the token."
 
 
@@ -43,9 +43,9 @@ def with_doubts(table: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
     faults = {
         DELETED: (is_empty & by_hand, 0),
         DISORDERED: (is_disordered, 1),
-        ABSENT: (is_empty & (facts["candidates"] == 0), 1),
-        UNPLACED: (is_empty & ~facts["was_chosen"], 1),
-        TIED: (is_empty, 1),
+        UNPLACED: (is_empty & (facts["candidates"] > 0) & ~facts["was_chosen"], 1),
+        TIED: (is_empty & (rival > TIE), 1),
+        ABSENT: (is_empty, 1),
         UNDER_WAY: (table["onset_s"].isna() & ~by_hand, 0.5),
         RIVALLED: (rival > RIVAL, 0),
         UNRELEASED: (table["offset_s"].isna() & ~by_hand, 0.3),
@@ -67,14 +67,15 @@ def unlikeness(table: pd.DataFrame, ranges: pd.Series, in_means: pd.Series) -> p
     shows a sensor that jumps away from the gesture.
     """
     sizes = table[["displacement", "peak_velocity"]].assign(range=ranges)
-    values = table[TIMES].join(np.log(sizes.where(sizes > 0))).where(in_means, axis=0)
+    values = table[TIMES].join(sizes.where(sizes > 0).apply(np.log)).where(in_means, axis=0)
     word = table.groupby(GESTURE, sort=False).ngroup()
 
-    def centre(*keys: pd.Series) -> pd.DataFrame:
+    def centre(fewest: int, *keys: pd.Series) -> pd.DataFrame:
         groups = values.groupby(list(keys))
-        return groups.transform("median").where(groups.transform("count") >= FEWEST_TO_COMPARE)
+        return groups.transform("median").where(groups.transform("count") >= fewest)
 
-    away = (values - centre(word, table["speaker"]).fillna(centre(word))).abs()
+    usual = centre(FEWEST_OF_SPEAKER, word, table["speaker"]).fillna(centre(FEWEST_OF_WORD, word))
+    away = (values - usual).abs()
     spread = MEDIAN_TO_SD * away.groupby(word).transform("median")
     least = [LEAST_SPREAD_S] * len(TIMES) + [LEAST_LOG_SPREAD] * sizes.shape[1]
     return (away / np.fmax(spread.to_numpy(), least)).max(axis=1)

@@ -34,7 +34,9 @@ def find_movements(path: np.ndarray, threshold: float, of_range: bool, noise: fl
         found, i = movements[row], first + 2 * row
         low, top = turns[i], turns[i + 1]
         peak, closed = low + np.argmax(speed[low : top + 1]), top
-        found[PEAK], found[TOP_SPEED] = _vertex(speed, peak), speed[peak]
+        # At the token's edge, speed may have been higher still.
+        if 0 < peak < last:
+            found[PEAK], found[TOP_SPEED] = _vertex(speed, peak), speed[peak]
         found[TURN], found[RISE] = _vertex(level, top), level[top] - level[low]
         found[ONSET] = _crossing(speed, peak, max(low - 2, 0), threshold, has_floor)
         if i + 2 < len(turns):
@@ -43,11 +45,12 @@ def find_movements(path: np.ndarray, threshold: float, of_range: bool, noise: fl
             if len(path) > 1:
                 closed = peak + np.argmin(speed[peak : release + 1])
             found[MAXIMUM] = _vertex(speed**2, closed) if len(path) > 1 else found[TURN]
-            found[RELEASE_PEAK] = _vertex(speed, release)
+            found[RELEASE_PEAK] = _vertex(speed, release) if release < last else np.nan
             found[NUCLEUS_OFFSET] = _crossing(speed, release, closed, threshold, has_floor)
             found[OFFSET] = _crossing(speed, release, min(bottom + 2, last), threshold, has_floor)
         found[NUCLEUS_ONSET] = _crossing(speed, peak, closed, threshold, has_floor)
-        found[DISPLACEMENT] = np.sqrt(np.sum((path[:, closed] - path[:, low]) ** 2))
+        if np.isfinite(found[ONSET] + found[NUCLEUS_ONSET]):
+            found[DISPLACEMENT] = np.sqrt(np.sum((path[:, closed] - path[:, low]) ** 2))
     return movements
 
 

@@ -29,7 +29,10 @@ def plot_gestures(result: Result, *, ax: Axes | None = None) -> Axes:
     ax.plot(edges[:, [0, -1]], means.index, "k|")
     names = (means["word"] + ": " + means["gesture"]).str.removeprefix(": ")
     ax.set_yticks(means.index, names)
-    counts = [f"{found} of {sought}" for found, sought in means[["found", "sought"]].to_numpy()]
+    counts = [
+        f"{found} of {sought}" + f" ({found - whole} in part)" * (whole < found)
+        for found, sought, whole in means[["found", "sought", "whole"]].to_numpy().tolist()
+    ]
     ax.secondary_yaxis("right").set(yticks=means.index, yticklabels=counts, ylabel="Found")
     ax.set(xlabel="Time from the token's start (ms)", ylim=(len(means) - 0.4, -0.6))
     return ax

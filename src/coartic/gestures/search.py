@@ -12,6 +12,7 @@ from coartic.core.token import Token
 from coartic.core.track import Track
 from coartic.errors import InputError
 from coartic.features.filters import low_pass
+from coartic.features.kinds import KINDS
 from coartic.features.measure import measure
 from coartic.features.recipe import Recipe
 from coartic.gestures import landmarks as mark
@@ -27,6 +28,8 @@ MAX_TOKEN_S, FEWEST_FRAMES = 60.0, 8
 REACH_S = 0.4
 # A rival reading this good leaves it open which movement is a segment's.
 TIE = 0.8
+# Formants pass a running median of this many frames.
+SPIKE_FRAMES = 5
 # Of normal noise, the SD over the median absolute value.
 MEDIAN_TO_SD = 1.4826
 
@@ -100,7 +103,11 @@ class Search:
         reach = [
             t if math.isfinite(t) else None for t in (min(starts) - REACH_S, max(ends) + REACH_S)
         ]
-        raw = measured._replace(tracks=[track.crop(*reach) for track in measured.tracks]).joined()
+        tracks = [
+            (_without_spikes(track) if kind == KINDS["formants"] else track).crop(*reach)
+            for kind, track in zip(sources, measured.tracks, strict=True)
+        ]
+        raw = measured._replace(tracks=tracks).joined()
         if len(raw) < FEWEST_FRAMES:
             raise InputError(f"It has {len(raw)} frames, and at least {FEWEST_FRAMES} are needed.")
         return raw, measured.began if token.start is None else token.start, measured.filled
@@ -115,7 +122,7 @@ class Search:
         kept = min(2 * settings.lowpass / raw.rate, 0.5)
         for articulator in dict.fromkeys(target.articulator for target in targets):
             axes = [raw.channels.index(name) for name in articulator.channels]
-            # The median, because a formant tracker's jumps are not noise that is everywhere.
+            # The median, because a jump in one place is not noise everywhere.
             removed = np.sort(np.abs(raw.values[:, axes[0]] - smooth[axes[0]]))[len(raw) // 2]
             paths[articulator] = articulator.sign * smooth[axes]
             found = movements[articulator] = mark.find_movements(
@@ -128,3 +135,12 @@ class Search:
                 times[:] = raw.start + times / raw.rate
             found[:, mark.TOP_SPEED] *= raw.rate
         return paths, movements
+
+
+def _without_spikes(formants: Track) -> Track:
+    """A tracker's brief errors would be the fastest movements of all."""
+    from scipy.ndimage import median_filter
+
+    return replace(
+        formants, values=median_filter(formants.values, (SPIKE_FRAMES, 1), mode="mirror")
+    )

@@ -104,7 +104,8 @@ def segment_targets(
     roles = [ONSET] * nucleus + [VOWEL]
     roles += [CODA] * (is_vowel[nucleus + 1 : nucleus + 2] == [False])
     roles = [CONTEXT] * len(before) + roles[: len(parts)] + [CONTEXT] * len(parts + after)
-    targets, left = [], []
+    targets: list[Target] = []
+    left = []
     for index, (part, role) in enumerate(zip(before + parts + after, roles, strict=False)):
         articulator = _articulator_of(part.label, segments)
         if articulator is None and role == ONSET:

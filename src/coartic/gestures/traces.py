@@ -40,7 +40,7 @@ def trace_of(target: Target, path: np.ndarray, track: Track) -> Trace:
     first, last = track.start, track.start + (len(track) - 1) / track.rate
     start, end = target.span
     window = max(first, start - LABEL_MARGIN_S), min(last, end + LABEL_MARGIN_S)
-    return Trace(first, last, *window, *_curve(position), *_curve(velocity))
+    return Trace._make((first, last, *window, *_curve(position), *_curve(velocity)))
 
 
 def with_curves(traces: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """Landmarks that people corrected in the TextGrids of a gesture result."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +98,21 @@ def _edits(output: OutputFolder) -> Iterator[Correction]:
         if f"{MARKED_FOLDER}/{name}" in edited:
             rows = gestures[gestures["recording"] == recording]
             written = set(marks["tier"][marks["recording"] == recording])
-            yield from _edits_in(output.path / MARKED_FOLDER / name, rows, written)
+            changes = list(_edits_in(output.path / MARKED_FOLDER / name, rows, written))
+            yield from (*changes, *_rest_of_rejected(changes, rows))
+
+
+def _rest_of_rejected(changes: list[Correction], gestures: pd.DataFrame) -> Iterator[Correction]:
+    """A gesture that has lost all its points must not come back with one that it then lacked."""
+    key = ["token", "gesture", "occurrence"]
+    shown = gestures.set_index(key)[TIMES].count(axis=1).to_dict()
+    of_gesture: dict[Hashable, dict[str, Correction]] = defaultdict(dict)
+    for row in changes:
+        of_gesture[row.token, row.gesture, row.occurrence][row.landmark] = row
+    for gesture, rows in of_gesture.items():
+        if len(rows) == shown[gesture] and all(math.isnan(row.time_s) for row in rows.values()):
+            row = next(iter(rows.values()))
+            yield from (row._replace(landmark=name) for name in NAMES if name not in rows)
 
 
 def _as_written(path: Path, is_edited: bool) -> pd.DataFrame:
@@ -112,7 +127,7 @@ def _as_written(path: Path, is_edited: bool) -> pd.DataFrame:
 
 def _migrated(gestures: pd.DataFrame, marks: pd.DataFrame) -> pd.DataFrame:
     """In a result from before corrections were read, marks follow the landmarks one to one."""
-    tokens = gestures["token"].repeat(gestures[TIMES].notna().sum(axis=1))
+    tokens = gestures["token"].repeat(gestures[TIMES].count(axis=1).tolist())
     return gestures.assign(
         recording=gestures["token"].map(dict(zip(tokens, marks["recording"], strict=True))),
         occurrence=gestures.groupby(["token", "gesture"]).cumcount() + 1,

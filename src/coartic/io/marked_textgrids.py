@@ -44,10 +44,14 @@ def write_marked_textgrids(marks: pd.DataFrame, folder: Path, earlier: Path) -> 
             try:
                 tiers = AnnotationFiles(paths, str(recording)).read()
             except InputError:
-                if (earlier / name).is_file():
+                if not (earlier / name).is_file():
+                    tiers = []
+                elif any(map(_LANDMARK_TIER.fullmatch, by_tier)):
+                    # Stale landmarks would later be taken for corrections.
+                    tiers = _without_landmarks(earlier / name)
+                else:
                     shutil.copyfile(earlier / name, folder / name)
                     continue
-                tiers = []
         for tier, items in by_tier.items():
             tiers.append(Tier(tier, tuple(items), all(item.start == item.end for item in items)))
         write_textgrid(folder / name, tiers, end=rows["end"].max())

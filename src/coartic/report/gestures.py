@@ -20,12 +20,12 @@ from coartic.tables.landmarks import TIMES
 
 TERMS = (
     "A gesture is one closing movement and its release. Its onset is where speed rises through "
-    "{threshold:.0%} of its {threshold_of}, and its offset where the release falls through that "
-    "again. The nucleus is the plateau between the two movements. Stiffness is peak velocity over "
+    "{threshold:.0%} of the way to its peak, and its offset where the release slows to that share. "
+    "The nucleus is the plateau between the two movements. Stiffness is peak velocity over "
     "displacement. A mean is shown only if most of the gestures that were found have it."
 )
 SCORE = (
-    "Mean gestures, with vowels in red. The thick line is the nucleus. The thin ones run from the "
+    "Mean gestures, with vowels in orange. The thick line is the nucleus. Thin ones run from the "
     "onset to it, and from it to the offset; a part that most tokens lack is not drawn."
 )
 INTERVALS = (
@@ -89,8 +89,8 @@ def _counts(table: pd.DataFrame) -> Iterator[str]:
     line += f", and {len(found) - whole:,} in part" * bool(len(found) > whole)
     yield f"{line}. tokens.html draws them, the doubtful ones first."
     for column, end, remedy in (
-        ("onset_s", "onset", "start earlier"),
-        ("offset_s", "offset", "end later"),
+        ("onset_s", "onset", "start earlier (their start column, or --offset -0.1)"),
+        ("offset_s", "offset", "end later (their end column, or --end next)"),
     ):
         if count := (found[column].isna() & (found["corrected"] == "")).sum():
             yield (
@@ -217,7 +217,7 @@ def _methods(settings: Mapping[str, Any], table: pd.DataFrame) -> str:
         ]
     left_out, by_hand = (~table["in_means"]).sum(), (table["corrected"] != "").sum()
     lines.append(
-        f"Of {counted(len(table), 'gesture')}, {counted(left_out, 'was', 'were')} left out and "
-        f"{counted(by_hand, 'was', 'were')} corrected by hand."
+        f"Of {counted(len(table), 'gesture')}, we left out {left_out or 'none'} and corrected "
+        f"{by_hand or 'none'} by hand."
     )
     return " ".join(filter(None, lines))

@@ -62,6 +62,7 @@ from .rate.use import apply_rate as apply_rate
 from .rate.use import train_rate as train_rate
 from .report.write import save_result as save_result
 from .report.write import summarise as summarise
+from .segment.analysis import segment_recordings as segment_recordings
 from .settings.layout import Layout as Layout
 from .simulate.gestures import simulate_gestures as simulate_gestures
 from .simulate.onsets import simulate_onsets as simulate_onsets

@@ -16,6 +16,7 @@ from coartic.cli import (
     plan,
     rate,
     report,
+    segment,
     simulate,
     transitions,
 )
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    segment.segment,
     onsets.onsets,
     onsets.measure,
     plan.plan,

@@ -18,6 +18,9 @@ def onsets(
         str, Option(metavar="small|paper", help="paper: 10 speakers, 52 words, 10 repetitions.")
     ] = "small",
     lag: Annotated[float, Option(help="Seconds by which vowels start after consonants.")] = 0.0,
+    unlabelled: Annotated[
+        bool, Option("--unlabelled", help="Long recordings and prompts.csv, for coartic segment.")
+    ] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
@@ -25,7 +28,15 @@ def onsets(
     from coartic.simulate.onsets import simulate_onsets
 
     with showing_progress() as progress:
-        simulate_onsets(folder, size=size, lag=lag, seed=seed, jobs=jobs, progress=progress)
+        simulate_onsets(
+            folder,
+            size=size,
+            lag=lag,
+            unlabelled=unlabelled,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
     print(f"Wrote a simulated study to {folder}. Its planted onsets are in {folder / 'truth.csv'}.")
 
 

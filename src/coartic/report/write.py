@@ -8,6 +8,7 @@ from coartic.core.result import Result
 from coartic.errors import InputError
 from coartic.execution.memory import old_objects_frozen
 from coartic.execution.parallel import Progress, Workers
+from coartic.io.corrections import correctable_textgrids
 from coartic.io.marked_textgrids import write_marked_textgrids
 from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.recordings import MARKED_FOLDER
@@ -25,6 +26,7 @@ ANALYSES = (
     "gestures",
     "comparison",
     "alignment",
+    "segments",
 )
 
 
@@ -37,7 +39,11 @@ def save_result(
     is added to them. Other files, other analyses and this one's inputs are never replaced.
     """
     workers, whole = Workers(jobs, progress), with_earlier_alignments(result, Path(folder))
-    with old_objects_frozen(), saving_result(whole, Path(folder)) as staging:
+    with (
+        old_objects_frozen(),
+        correctable_textgrids(result, Path(folder)),
+        saving_result(whole, Path(folder)) as staging,
+    ):
         write_page(_compose(whole), whole, staging, workers)
         if "marks" in result.tables:
             # Alignment makes the study's TextGrids themselves, not marked copies of them.

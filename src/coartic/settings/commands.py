@@ -16,6 +16,7 @@ from coartic.settings.options import (
     listed,
 )
 from coartic.settings.rate import EvaluationSettings, TrainingSettings
+from coartic.settings.segment import SegmentSettings
 from coartic.settings.shared import AlignSettings, CheckSettings, MeasureSettings
 from coartic.settings.transitions import TransitionSettings
 
@@ -27,6 +28,7 @@ SECTIONS: dict[str, tuple[Any, ...]] = {
     "transitions": (FolderLayout, TransitionSettings),
     "rate": (FolderLayout, EvaluationSettings, TrainingSettings),
     "align": (FolderLayout, AlignSettings),
+    "segment": (SegmentSettings,),
     "convert": (FileLayout,),
 }
 

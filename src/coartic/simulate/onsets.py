@@ -19,6 +19,7 @@ from coartic.io.output_folder import SIMULATION_RECORD, OutputFolder
 from coartic.io.results import write_csv
 from coartic.simulate.phones import TRIPLETS
 from coartic.simulate.sentence import Speaker, say
+from coartic.simulate.sessions import record_sessions
 from coartic.simulate.voice import RATE
 
 LONGEST_LAG_S = 0.1
@@ -41,6 +42,7 @@ def simulate_onsets(
     *,
     size: str = "small",
     lag: float = 0.0,
+    unlabelled: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -50,6 +52,8 @@ def simulate_onsets(
     Args:
         size: "small", or "paper" for 10 speakers, 52 words and 10 repetitions.
         lag: Seconds by which each vowel starts after its consonant.
+        unlabelled: Write what a lab has after recording: a long file for each speaker, with
+            slips, and prompts.csv and an example TextGrid. tokens.csv has the true times.
     """
     if size not in SIZES:
         raise InputError(f"There is no size {size!r}. " + offer_choices(size, SIZES, "sizes"))
@@ -60,17 +64,23 @@ def simulate_onsets(
     words = sorted({str(w) for t in triplets for w in (t.word_a, t.word_b, t.word_c) if w})
     blocks = [(s + 1, r + 1) for s in range(speakers) for r in range(repetitions)]
     record = {"size": size, "lag_s": lag, "seed": seed, "versions": current_versions()}
+    record |= {"unlabelled": True} if unlabelled else {}
     output = OutputFolder(Path(folder), SIMULATION_RECORD, "simulated onsets")
     output.check(["tokens.csv", "contrasts.csv", "truth.csv"])
     with output.writing(record) as staging:
         (staging / "audio").mkdir()
-        tokens = pd.concat(
-            Workers(jobs, progress).map(
-                lambda block: _record_block(staging, *block, words, lag, seed),
-                blocks,
-                stage="Synthesising speech",
+        if unlabelled:
+            tokens = record_sessions(
+                staging, speakers, repetitions, words, lag, seed, Workers(jobs, progress)
             )
-        )
+        else:
+            tokens = pd.concat(
+                Workers(jobs, progress).map(
+                    lambda block: _record_block(staging, *block, words, lag, seed),
+                    blocks,
+                    stage="Synthesising speech",
+                )
+            )
         contrasts = pd.DataFrame(map(asdict, triplets)).rename(columns={"name": "triplet"})
         truth = []
         for triplet in triplets:

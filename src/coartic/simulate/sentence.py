@@ -22,6 +22,7 @@ ASPIRATION_S = 0.05
 BURST_S = 0.012
 TARGET_SD = 0.03
 PAUSE_S = 0.1
+ROOM_NOISE = 6e-4
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def say(word: str, speaker: Speaker, lag: float, rng: np.random.Generator) -> Se
     controls = _controls(phones, vowel_onsets, speaker, rng)
     noise = rng.standard_normal((2, len(controls) * voice.RATE // voice.CONTROL_RATE))
     level = speaker.level * rng.lognormal(0, 0.1)
-    audio = level * voice.synthesise(controls, noise[0]) + 6e-4 * noise[1]
+    audio = level * voice.synthesise(controls, noise[0]) + ROOM_NOISE * noise[1]
     edges = [phones[index].start for index in (0, 2, 3, after)] + [phones[-1].end]
     words = list(map(Interval, edges, edges[1:], ["see", "a", word, "today"]))
     last_obstruent = [p for p in phones[3:nucleus] if CONSONANTS[p.label].manner != "liquid"][-1]

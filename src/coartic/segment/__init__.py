@@ -1,0 +1,1 @@
+"""Tokens from long, unlabelled recordings and a list of prompts."""

@@ -1,0 +1,132 @@
+"""Which prompt each utterance is: the sequence and the sound, each improved from the other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from coartic.segment.cycles import rotations, slides
+from coartic.segment.likeness import Evidence, Likeness
+from coartic.segment.sequence import MISREAD, SKIP, Reading, follow
+from coartic.segment.utterances import runs
+
+MOST_ROUNDS, MOST_SLIDES, SETTLED = 30, 8, 0.03
+SURE, LONGEST_ODD_RUN = 0.9, 2
+# The odds of a word that the user has typed.
+TYPED = 1e4
+# The log odds that the sound must give the labels of this many repeated prompts, or more.
+LEAST_SUPPORT, FEWEST_JUDGED, FEWEST_ALIKE = 3.0, 24, 3
+
+
+class Take(NamedTuple):
+    """One recording: its prompts' words by number, and its rows among the utterances."""
+
+    words: np.ndarray
+    rows: slice
+
+
+class Match(NamedTuple):
+    """For each utterance of a recording. `sounds_like` is each word's chance by sound alone."""
+
+    prompts: np.ndarray
+    certainty: np.ndarray
+    is_doubtful: np.ndarray
+    sounds_like: np.ndarray
+    strangeness: np.ndarray
+    is_unheard: bool
+
+
+class _Solution(NamedTuple):
+    evidence: Evidence
+    readings: list[Reading]
+    # Its chance against the same solution with every word renamed.
+    share: float = 1.0
+
+    @property
+    def log_likelihood(self) -> float:
+        return sum(reading.log_likelihood for reading in self.readings)
+
+
+class Matcher:
+    """For recordings that are compared together. `typed` is the user's word for each, or -1."""
+
+    def __init__(self, takes: Sequence[Take], likeness: Likeness, typed: np.ndarray) -> None:
+        self._takes, self._likeness, self._typed = takes, likeness, typed
+        self._counts = np.bincount(np.concatenate([take.words for take in takes]))
+        self._shares = self._counts / self._counts.sum()
+        self._rotations = rotations([take.words for take in takes], len(self._counts))
+
+    def match(self) -> list[Match]:
+        count = len(self._typed)
+        best = self._solve(Evidence(np.ones((count, len(self._counts))), np.ones(count)))
+        for _ in range(MOST_SLIDES if self._rotations else 0):
+            paths = [(t.words, r.prompts) for t, r in zip(self._takes, best.readings, strict=True)]
+            tries = slides(paths, best.evidence, self._rotations[0])
+            least = best.log_likelihood + 1
+            if not (
+                better := next(
+                    (s for s in map(self._solve, tries) if s.log_likelihood > least), None
+                )
+            ):
+                break
+            best = better
+        # A reader who is seen to skip nothing is less likely to have done so unnoticed.
+        prompts = self._counts.sum()
+        skipped = prompts - sum(np.sum(reading.prompts >= 0) for reading in best.readings)
+        final = self._read(best.evidence, min(SKIP, (skipped + 0.25) / (prompts + 0.25 / SKIP)))
+        return [
+            self._judge(take, reading, best)
+            for take, reading in zip(self._takes, final.readings, strict=True)
+        ]
+
+    def _read(self, evidence: Evidence, skip: float = SKIP) -> _Solution:
+        odds, known = evidence.odds.copy(), np.flatnonzero(self._typed >= 0)
+        odds[known] = 0
+        odds[known, self._typed[known]] = TYPED
+        readings = [
+            follow(take.words, odds[take.rows], evidence.strangeness[take.rows], skip)
+            for take in self._takes
+        ]
+        return _Solution(evidence, readings)
+
+    def _settle(self, evidence: Evidence) -> _Solution:
+        labels = np.zeros(evidence.odds.shape)
+        for _ in range(MOST_ROUNDS):
+            solution, earlier = self._read(evidence), labels
+            labels = np.vstack([reading.labels for reading in solution.readings])
+            if np.abs(labels - earlier).max() < SETTLED:
+                break
+            evidence = self._likeness.judge(labels)
+        return solution
+
+    def _solve(self, evidence: Evidence) -> _Solution:
+        solution, share = self._settle(evidence), 1.0
+        for _ in range(MOST_SLIDES if self._rotations else 0):
+            odds, strangeness = solution.evidence
+            rivals = [solution]
+            rivals += [self._read(Evidence(odds[:, to], strangeness)) for to in self._rotations]
+            shares = special.softmax([rival.log_likelihood for rival in rivals])
+            if (share := shares[0]) >= shares.max() / 2:
+                break
+            solution = self._settle(rivals[shares.argmax()].evidence)
+        return solution._replace(share=share)
+
+    def _judge(self, take: Take, reading: Reading, solution: _Solution) -> Match:
+        prompts, (odds, strangeness) = reading.prompts, (x[take.rows] for x in solution.evidence)
+        sounds_like = odds * self._shares / (odds @ self._shares)[:, None]
+        is_read, own = prompts >= 0, (np.arange(len(prompts)), take.words[prompts])
+        certainty = solution.share * (reading.labels[own] + reading.stray * sounds_like[own])
+        is_doubtful = is_read & (certainty < SURE)
+        around = np.r_[-1, np.where(is_read, prompts, -3), len(take.words)]
+        for first, stop in runs(is_doubtful):
+            # Between neighbours that are in order, to leave it out would be to choose by sound.
+            if stop - first <= LONGEST_ODD_RUN and (np.diff(around[first : stop + 2]) == 1).all():
+                is_doubtful[first:stop] = False
+        is_judged = is_read & (self._counts[own[1]] >= FEWEST_ALIKE)
+        is_unheard = (
+            is_judged.sum() >= FEWEST_JUDGED
+            and len(set(own[1][is_judged])) > 1
+            and np.log(odds[own][is_judged] + MISREAD).sum() < LEAST_SUPPORT
+        )
+        return Match(prompts, certainty, is_doubtful, sounds_like, strangeness, bool(is_unheard))

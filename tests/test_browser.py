@@ -145,5 +145,6 @@ def a_diphone_is_found(browser):
     assert browser.value(titles) == ["t → aa"]
     browser.click("#atlas a[download]")
     assert b"Mean trajectory of t to aa" in browser.saved("diphone.svg")
+    browser.click("#atlas [type=search]")
     browser.type("x")
     assert "no such diphone" in browser.value("$('#atlas').innerText")

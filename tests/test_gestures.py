@@ -235,11 +235,15 @@ def test_the_threshold_shows_a_lag_that_minimal_pairs_do_not(tmp_path, coartic_c
 
 
 def test_fast_speech_gives_one_movement_to_one_segment(real_data):
-    corpus = coartic.read_corpus(real_data / "ema" / "mview", words=["SLID"], end="next")
+    corpus = coartic.read_corpus(
+        real_data / "ema" / "mview", words=["SLID"], end="next", offset=-0.1
+    )
     segments = dict.fromkeys("SLD", "TTz") | {"IH": "TBz up"}
     table = find_gestures(corpus, segments=segments, vowels=["IH"]).gestures
     assert table.role.tolist() == ["consonant", "consonant", "vowel", "coda"] * 2
     assert table.gesture[~table.in_means].tolist() == ["L", "L"]
+    # The /n/ before the fast /s/ is tightest at 0.62 s.
+    assert table.start_s[0] + table.max_constriction_s[0] == pytest.approx(0.79, abs=0.02)
     codas = table[table.gesture == "D"]
     # The labels of /d/ are 0.94 to 0.98 s, and 1.30 to 1.34 s.
     np.testing.assert_allclose(codas.start_s + codas.max_constriction_s, [0.96, 1.32], atol=0.02)

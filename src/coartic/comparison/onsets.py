@@ -75,7 +75,7 @@ def _onsets(
         of_pair = _of_words(gestures, [pair[side] for side in sides])
         if contrast:
             of_pair = of_pair[of_pair["role"] == contrast].drop_duplicates("token")
-        labels = {"triplet": pair["triplet"], "contrast": contrast, "pair": name}
+        labels: dict[str, Any] = {"triplet": pair["triplet"], "contrast": contrast, "pair": name}
         yield labels | {"method": PAIR, "gesture": ""} | {key: pair[key] for key in BOUNDS}
         for gesture, tokens in of_pair[of_pair["occurrence"] == 1].groupby("gesture"):
             mean = _mean(tokens, "onset_s", BOUNDS, rng)
@@ -97,7 +97,7 @@ def _lags(onsets: Result, intervals: pd.DataFrame, rng: np.random.Generator) -> 
         has_lag = by_pairs["lag_s"].reindex(shared.index).notna()
         groups[ALL_TRIPLETS] = list(shared[has_lag] if has_lag.any() else shared)
     for name, words in groups.items():
-        tokens, about = _of_words(intervals, words), {"triplet": name}
+        tokens, about = _of_words(intervals, words), {"triplet": str(name)}
         rows.append(about | {"method": PAIR} | by_pairs.reindex([name]).iloc[0].to_dict())
         rows.append(about | {"method": THRESHOLD} | _mean(tokens, "cv_lag_s", LAG_BOUNDS, rng))
     table = pd.DataFrame(rows, columns=list(LAG_COLUMNS))

@@ -14,6 +14,7 @@ LEAST_SPREAD_S, LEAST_LOG_SPREAD = 0.01, 0.1
 UNLIKE = 5.0
 # A second movement at least this good, against the chosen one, might be the gesture.
 RIVAL = 0.6
+EARLY_S = 0.05
 
 ABSENT = "No clear gesture."
 UNPLACED = "No movement fits its place in the word."
@@ -22,6 +23,7 @@ DELETED = "Its landmarks were deleted by hand."
 DISORDERED = "Its corrected landmarks are out of order."
 UNUSUAL = "It is unlike the word's other tokens."
 UNDER_WAY = "The movement is under way when the token starts."
+EARLY = "It closes well before its search window, and may be an earlier sound's."
 RIVALLED = "Another movement is nearly as large, or fits nearly as well."
 UNRELEASED = "The release is not wholly within the token."
 
@@ -29,8 +31,8 @@ UNRELEASED = "The release is not wholly within the token."
 def with_doubts(table: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
     """Adds `in_means`, `unlikeness`, `doubt` and `note`.
 
-    `facts` has for each row the `candidates`, whether one `was_chosen`, its `rival`, and the
-    `range` of the whole signal.
+    `facts` has for each row the `candidates`, whether one `was_chosen`, its `rival`, its
+    `window_start_s`, and the `range` of the whole signal.
     """
     is_empty, by_hand = table[TIMES].isna().all(axis=1), table["corrected"] != ""
     edges = table[TIMES[::2]]
@@ -47,6 +49,7 @@ def with_doubts(table: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
         TIED: (is_empty & (rival > TIE), 1),
         ABSENT: (is_empty, 1),
         UNDER_WAY: (table["onset_s"].isna() & ~by_hand, 0.5),
+        EARLY: ((facts["window_start_s"] - table["nucleus_onset_s"] > EARLY_S) & ~by_hand, 0.5),
         RIVALLED: (rival > RIVAL, 0),
         UNRELEASED: (table["offset_s"].isna() & ~by_hand, 0.3),
     }

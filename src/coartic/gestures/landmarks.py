@@ -8,14 +8,10 @@ ONSET, PEAK, NUCLEUS_ONSET, MAXIMUM, NUCLEUS_OFFSET, RELEASE_PEAK, OFFSET = rang
 # TURN and RISE are when and how far the closing axis itself has risen at its highest.
 DISPLACEMENT, TOP_SPEED, TURN, RISE, RESULTS = range(7, 12)
 LANDMARKS = slice(DISPLACEMENT)
-# A reversal smaller than this share of the token's range is a wobble within one movement.
-WOBBLE = 0.15
-# A movement must exceed this many SDs of the noise that filtering leaves.
-CLEAR = 12.0
 
 
 @kernel(nogil=True, error_model="numpy")
-def find_movements(path: np.ndarray, threshold: float, of_range: bool, noise: float) -> np.ndarray:
+def find_movements(path: np.ndarray, threshold: float, of_range: bool, least: float) -> np.ndarray:
     """Shape (movements, RESULTS). Times are fractional frame numbers, and NaN if absent.
 
     Args:
@@ -23,9 +19,10 @@ def find_movements(path: np.ndarray, threshold: float, of_range: bool, noise: fl
             speed is tangential.
         of_range: The threshold is a share of the way from the neighbouring speed minimum to the
             peak. Otherwise it is a share of the peak.
+        least: A smaller reversal is part of one movement.
     """
     level, speed, last = path[0], speed_of(path), path.shape[1] - 1
-    turns = _turning_points(level, max(WOBBLE * (level.max() - level.min()), CLEAR * noise))
+    turns = _turning_points(level, least)
     first = int(len(turns) > 1 and level[turns[1]] < level[turns[0]])
     movements = np.full(((len(turns) - first) // 2, RESULTS), np.nan)
     # On one axis, speed passes through zero at every reversal, even between two frames.

@@ -26,6 +26,10 @@ from coartic.tables.landmarks import Correction
 MAX_TOKEN_S, FEWEST_FRAMES = 60.0, 8
 # With labels, movement and dropouts further from them than this do not matter.
 REACH_S = 0.4
+# A reversal smaller than this share of the range around the labels is a wobble within one movement.
+WOBBLE, AROUND_S = 0.15, 0.2
+# A movement must exceed this many SDs of the noise that filtering leaves.
+CLEAR = 12.0
 # A rival reading this good leaves it open which movement is a segment's.
 TIE = 0.8
 # Formants pass a running median of this many frames.
@@ -99,12 +103,10 @@ class Search:
             if (used := [name for name in names if name in needed])
         }
         measured = measure(token, replace(self.recipe, sources=sources), longest=MAX_TOKEN_S)
-        starts, ends = zip(*(t.span for t in targets if t.role != CONTEXT), strict=True)
-        reach = [
-            t if math.isfinite(t) else None for t in (min(starts) - REACH_S, max(ends) + REACH_S)
-        ]
         tracks = [
-            (_without_spikes(track) if kind == KINDS["formants"] else track).crop(*reach)
+            (_without_spikes(track) if kind == KINDS["formants"] else track).crop(
+                *_reach(targets, REACH_S)
+            )
             for kind, track in zip(sources, measured.tracks, strict=True)
         ]
         raw = measured._replace(tracks=tracks).joined()
@@ -118,23 +120,32 @@ class Search:
         """Each articulator's filtered path, rising as it closes, and its movements."""
         settings, paths, movements = self.settings, {}, {}
         smooth = low_pass(raw, settings.lowpass, causal=False).values.T.astype(float)
+        near = replace(raw, values=smooth.T).crop(*_reach(targets, AROUND_S)).values.T
+        near = near if near.size else smooth
         # Of white noise, the filter keeps this much for each part that it takes away.
         kept = min(2 * settings.lowpass / raw.rate, 0.5)
         for articulator in dict.fromkeys(target.articulator for target in targets):
             axes = [raw.channels.index(name) for name in articulator.channels]
             # The median, because a jump in one place is not noise everywhere.
             removed = np.sort(np.abs(raw.values[:, axes[0]] - smooth[axes[0]]))[len(raw) // 2]
+            noise = MEDIAN_TO_SD * removed * math.sqrt(kept / (1 - kept))
             paths[articulator] = articulator.sign * smooth[axes]
             found = movements[articulator] = mark.find_movements(
                 paths[articulator],
                 settings.threshold,
                 settings.threshold_of == "range",
-                MEDIAN_TO_SD * removed * math.sqrt(kept / (1 - kept)),
+                max(WOBBLE * np.ptp(near[axes[0]]), CLEAR * noise),
             )
             for times in (found[:, mark.LANDMARKS], found[:, mark.TURN]):
                 times[:] = raw.start + times / raw.rate
             found[:, mark.TOP_SPEED] *= raw.rate
         return paths, movements
+
+
+def _reach(targets: Sequence[Target], margin: float) -> list[float | None]:
+    """From before the first measured span to after the last. None is the token's edge."""
+    starts, ends = zip(*(t.span for t in targets if t.role != CONTEXT), strict=True)
+    return [t if math.isfinite(t) else None for t in (min(starts) - margin, max(ends) + margin)]
 
 
 def _without_spikes(formants: Track) -> Track:

@@ -52,6 +52,7 @@ def gestures_and_traces(found: Mapping[Token, Found]) -> tuple[pd.DataFrame, pd.
     traces["recording"] = np.array([t.recording or t.name for t in found], object)[owner]
     facts = pd.DataFrame([row.choice for row in rows]).assign(
         was_chosen=[row.choice.movement is not None for row in rows],
+        window_start_s=traces["window_start_s"],
         range=traces["high"] - traces["low"],
     )
     table = with_doubts(table, facts)

@@ -88,7 +88,8 @@ def _lags(onsets: Result, intervals: pd.DataFrame, rng: np.random.Generator) -> 
     The threshold's lag is taken within each token of the word that the pairs share. Its `all`
     covers the triplets that the minimal pairs' does.
     """
-    pairs, rows = onsets.onsets, []
+    pairs = onsets.onsets
+    rows: list[dict[Any, Any]] = []
     by_pairs = onsets.tables.get("synchrony", pd.DataFrame({"triplet": []})).set_index("triplet")
     with_vowel = pairs["triplet"].isin(pairs["triplet"][pairs["contrast"] == "vowel"])
     shared = pairs[with_vowel & (pairs["contrast"] == "consonant")].set_index("triplet")["word_a"]
@@ -97,9 +98,9 @@ def _lags(onsets: Result, intervals: pd.DataFrame, rng: np.random.Generator) -> 
         has_lag = by_pairs["lag_s"].reindex(shared.index).notna()
         groups[ALL_TRIPLETS] = list(shared[has_lag] if has_lag.any() else shared)
     for name, words in groups.items():
-        tokens, about = _of_words(intervals, words), {"triplet": str(name)}
+        tokens, about = _of_words(intervals, words), {"triplet": name}
         rows.append(about | {"method": PAIR} | by_pairs.reindex([name]).iloc[0].to_dict())
-        rows.append(about | {"method": THRESHOLD} | _mean(tokens, "cv_lag_s", LAG_BOUNDS, rng))
+        rows.append({**about, "method": THRESHOLD, **_mean(tokens, "cv_lag_s", LAG_BOUNDS, rng)})
     table = pd.DataFrame(rows, columns=list(LAG_COLUMNS))
     return table.fillna({"verdict": "", "note": ""}).astype(LAG_COLUMNS)
 

@@ -145,6 +145,7 @@ def test_a_long_recording_gets_one_textgrid_on_its_own_clock(
     if form == "tier":
         unknown = Interval(0.1, 0.4, "zzyx")
         coartic.write_tiers(source / "s01.TextGrid", [Tier("Satz", (unknown, *said))])
+        assert "It has no transcript" in coartic_command("align", source, "--out", source / "a")[1]
         options = ["--tier", "satz"]
     elif form == "table":
         rows = pd.DataFrame(said[::-1], columns=["start", "end", "text"]).assign(file="s01.wav")
@@ -180,3 +181,24 @@ def test_a_row_takes_only_the_words_within_it(session, tmp_path):
     coartic.write_tiers(tmp_path / "audio" / "s01.TextGrid", [Tier("words", spoken)])
     marks = coartic.align_corpus(coartic.read_utterances(table), jobs=1).marks
     assert " ".join(marks.query("tier == 'words' and label != ''").label) == said[1].label
+
+
+def test_segmented_recordings_are_aligned_with_their_prompts_text(
+    session, tmp_path, coartic_command
+):
+    said, truth = session
+    samples, rate = soundfile.read(path := tmp_path / "audio" / "s01.wav")
+    soundfile.write(path, np.insert(samples, round(said[1].start * rate), samples[:7000]), rate)
+    prompts = pd.DataFrame({"word": ["bowl", "second"], "Text": [item.label for item in said]})
+    prompts.to_csv(tmp_path / "prompts.csv", index=False)
+    options = ["--prompts", tmp_path / "prompts.csv", "--in-order", "--pause", 0.4]
+    assert coartic_command("segment", path, *options, "--out", tmp_path / "tokens")[0] == 0
+    line = ["align", tmp_path / "tokens" / "tokens.csv", "--jobs", 1, "--out", tmp_path / "out"]
+    assert coartic_command(*line)[0] == 0
+    words = [
+        w for w in coartic.read_tiers(tmp_path / "out" / "s01.TextGrid")[0].intervals if w.label
+    ]
+    assert [word.label for word in words] == [word.label for word in truth]
+    assert words[-1].start == pytest.approx(truth[-1].start + 7000 / rate, abs=0.05)
+    (whole,) = coartic.read_utterances(tmp_path / "tokens", annotations=tmp_path / "out").tokens
+    assert whole.read_tiers()[1].name == "phones"

@@ -9,7 +9,7 @@ from functools import partial
 import pandas as pd
 
 from coartic.align import sphinx
-from coartic.align.utterances import LONGEST_S, UTTERANCES, cut_at_pauses, part_of, transcribed
+from coartic.align.utterances import LONGEST_S, cut_at_pauses, part_of, transcribed
 from coartic.core.corpus import Corpus, require_some
 from coartic.core.result import Result
 from coartic.core.tier import Interval
@@ -22,6 +22,7 @@ from coartic.features.damage import damaged_times, describe_damage
 from coartic.features.reading import describe_reading
 from coartic.features.recipe import audio_of
 from coartic.io.audio import AudioFile
+from coartic.io.corrections import UTTERANCES
 from coartic.settings.binding import record_of, takes
 from coartic.settings.shared import AlignSettings
 from coartic.spelling import tidy

@@ -10,9 +10,10 @@ from coartic.core.corpus import Exclusion
 from coartic.core.tier import Interval, Tier, find_tier, is_silence, usual_tier
 from coartic.core.token import Token
 from coartic.errors import InputError
+from coartic.io.corrections import UTTERANCES
+from coartic.io.segmented import text_of
 from coartic.spelling import fold
 
-UTTERANCES = "utterances"
 # An alignment's time grows with the square of its length, which hardly shows below this.
 LONGEST_S = 30.0
 # As much of a pause as is kept beside a stretch of speech.
@@ -49,13 +50,13 @@ def _said(
 ) -> tuple[str, list[Token]]:
     # A tier of words is named to choose a speaker, and yields to a transcript.
     if not name or usual_tier([Tier(name, ())], "words"):
-        if text := next((cell for key, cell in token.metadata.items() if fold(key) == "text"), ""):
+        if text := text_of(token):
             return "the column text", [_saying(token, text)]
         if token.transcript and (text := token.transcript()):
             return "text files", [_saying(token, text)]
     tiers = tiers_of(token) if token.annotation or name else ()
     if name or any(fold(tier.kind) == UTTERANCES for tier in tiers):
-        tier = find_tier(tiers, name, token.annotation_name, kind=UTTERANCES)
+        tier = find_tier(tiers, name or UTTERANCES, token.annotation_name, kind=UTTERANCES)
     elif words := usual_tier(tiers, "words"):
         tier = words
     elif token.word:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from coartic.core.corpus import Corpus, Origin
 from coartic.core.token import Token
 from coartic.errors import InputError, match_name, offer_choices
+from coartic.io.corrections import TEXTGRID_FOLDER
 from coartic.io.descriptions import Descriptions
 from coartic.io.dialogues import part_speakers
 from coartic.io.output_folder import SIMULATION_RECORD
@@ -132,7 +133,7 @@ def _read_tokens(path: Path, given: dict[str, Any]) -> Corpus:
 
 def _read_whole(path: Path, given: dict[str, Any]) -> Corpus:
     if is_segmented(path):
-        labels = Path(given.get("annotations") or path)
+        labels = Path(given.get("annotations") or path / TEXTGRID_FOLDER)
         rows = _read_table(path / TOKEN_TABLE, _layout(given | {"annotations": labels}), ("file",))
         return whole_recordings(rows, path, labels)
     if path.is_dir():

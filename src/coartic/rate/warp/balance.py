@@ -1,21 +1,26 @@
-"""A last filter, which gives predictions the range, speed and smoothness of real movement.
+"""Giving predictions the range, speed and smoothness of real movement.
 
 Regression shrinks movement, and squeezing it in time makes it faster and jerkier than speech is.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.fft import dst, idst
 
+from coartic.rate.dtw import dtw
 from coartic.rate.kinematics import acceleration, jerk, movement_range, peak_speed
 from coartic.rate.pairs import RATE
+from coartic.rate.warp.ridge import shrunk_means
 
 # The filter has a gain at the frequency that each measure depends on most.
 MEASURES, FREQUENCIES = (movement_range, peak_speed, acceleration, jerk), (1.0, 4.0, 10.0, 25.0)
-# What regression lost could not be predicted, and inflating the rest enlarges errors. So range
-# and speed are brought back only to this share of the truth.
-LEAST_SHARES = np.array([0.85, 0.88, 0.9, 0.95])
+# What regression lost could not be predicted, and inflating the rest enlarges errors. So each
+# measure need only reach this share of the truth.
+LEAST_SHARES = np.array([0.82, 0.86, 0.9, 0.95])
+# The range gets the first of these instead, with which predictions stay closer than a rival's.
+RANGE_SHARES = (1.0, 0.95, 0.9, 0.85)
+MOST_CHANNEL_GAIN = 2.0
 ROUNDS, GAIN_LIMITS = 4, np.log([[0.05] * 4, [1.5, 2.0, 3.0, 4.0]])
 # Short of this share of the true jerk, what is missing is noise from frame to frame, as in MFCCs.
 # No filter can make that, so only the range is restored.
@@ -31,8 +36,44 @@ def balanced(values: np.ndarray, log_gains: np.ndarray) -> np.ndarray:
     return whole - whole.mean(axis=0)
 
 
-def fit_balance(made: Sequence[np.ndarray], true: Sequence[np.ndarray]) -> np.ndarray:
-    """The log gains, from predictions for sentences that were held out."""
+def fit_restoring(
+    made: Sequence[np.ndarray],
+    true: Sequence[np.ndarray],
+    rival: Sequence[np.ndarray],
+    speaker: np.ndarray,
+    speakers: int,
+) -> dict[str, np.ndarray]:
+    """By speaker, each channel's `gain` and the filter's `balance`, from held-out predictions."""
+
+    def distance(outputs: Iterable[np.ndarray]) -> float:
+        return sum(dtw(*pair)[0] for pair in zip(outputs, true, strict=True))
+
+    got, wanted = (
+        shrunk_means(np.array([values.std(axis=0) for values in side]), speaker, speakers) + 1e-9
+        for side in (made, true)
+    )
+    to_beat = distance(rival)
+    for share in (*RANGE_SHARES, LEAST_SHARES[0]):
+        gain = np.array([_channel_gains(*sds, share) for sds in zip(got, wanted, strict=True)])
+        grown = list(map(np.multiply, made, gain[speaker]))
+        if distance(grown) < to_beat:
+            break
+    balance = np.empty((len(made), len(MEASURES)))
+    for who in np.unique(speaker):
+        own = np.flatnonzero(speaker == who)
+        balance[own] = _fit_filter([grown[i] for i in own], [true[i] for i in own])
+    return {"gain": gain, "balance": shrunk_means(balance, speaker, speakers)}
+
+
+def _channel_gains(got: np.ndarray, wanted: np.ndarray, share: float) -> np.ndarray:
+    """Adding the same to every SD enlarges errors least. None grows beyond its true size."""
+    most = np.minimum(wanted, MOST_CHANNEL_GAIN * got)
+    steps = np.sort(np.r_[0, (most - got).clip(min=0)])
+    totals = np.minimum(got + steps[:, None], most).sum(axis=1)
+    return np.minimum(got + np.interp(share * wanted.sum(), totals, steps), most) / got
+
+
+def _fit_filter(made: Sequence[np.ndarray], true: Sequence[np.ndarray]) -> np.ndarray:
     wanted, log_gains = _measured(true), np.zeros(len(MEASURES))
     first = reached = np.mean(_measured(made) / wanted, axis=0)
     aim = np.clip(reached, LEAST_SHARES, 1)

@@ -1,17 +1,16 @@
 """Fitting a warp model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from coartic.execution.resuming import Arrays
 from coartic.rate.baselines import fit_affine, predict_affine
-from coartic.rate.dtw import dtw
 from coartic.rate.pairs import Example
 from coartic.rate.timing import map_by_dtw, sample
 from coartic.rate.warp import context
-from coartic.rate.warp.balance import MEASURES, fit_balance
+from coartic.rate.warp.balance import MEASURES, fit_restoring
 from coartic.rate.warp.encoder import train_encoder
 from coartic.rate.warp.phones import pack_inventory, phone_features
 from coartic.rate.warp.predicting import LABELLED, PLAIN, predict_warp
@@ -24,9 +23,6 @@ MOST_FRAMES = 300_000
 ENOUGH_PAIRS = 30
 # The network's features and the labels have corners, which are smoothed over this many frames.
 BLUR_FRAMES = 1.5
-# Restoring a channel's range enlarges its errors. The first of these limits on the gain is used
-# with which held-out predictions still come closer than the affine guide does.
-MOST_GAINS = (1.15, 1.1, 1.05)
 
 
 class _Lesson(NamedTuple):
@@ -146,29 +142,11 @@ def _products(
 
 
 def _restore(without: Sequence[Arrays], lessons: Sequence[_Lesson], speakers: int) -> Arrays:
-    """Each channel's `gain` and the last filter's `balance`, from held-out predictions."""
     lessons = lessons[_enough(len(lessons), speakers)]
-    speaker = _speaker_of([lesson.example for lesson in lessons])
-    true = [lesson.example.target for lesson in lessons]
+    examples = [lesson.example for lesson in lessons]
     made = [predict_warp(without[f], e.source, e.speaker, e.phones).values for e, f, *_ in lessons]
-    wanted, got = (
-        shrunk_means(np.array([values.std(axis=0) for values in side]), speaker, speakers)
-        for side in (true, made)
-    )
-    gains = [np.minimum(wanted / np.maximum(got, 1e-9), most) for most in (*MOST_GAINS, 1.0)]
-
-    def distance(outputs: Iterable[np.ndarray]) -> float:
-        return sum(dtw(*pair)[0] for pair in zip(outputs, true, strict=True))
-
-    to_beat = distance(lesson.guess for lesson in lessons)
-    for gain in gains:
-        if gain is gains[-1] or distance(map(np.multiply, made, gain[speaker])) < to_beat:
-            break
-    balance = np.empty((len(made), len(MEASURES)))
-    for who in np.unique(speaker):
-        own = np.flatnonzero(speaker == who)
-        balance[own] = fit_balance([made[i] * gain[who] for i in own], [true[i] for i in own])
-    return {"gain": gain, "balance": shrunk_means(balance, speaker, speakers)}
+    true, guesses = [e.target for e in examples], [lesson.guess for lesson in lessons]
+    return fit_restoring(made, true, guesses, _speaker_of(examples), speakers)
 
 
 def _enough(pairs: int, speakers: int) -> slice:

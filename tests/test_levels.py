@@ -129,3 +129,20 @@ def test_the_report_leads_with_the_difference(children, tmp_path):
     assert summary.startswith("The mean onset")
     assert "The mean lag of the vowel is greater in child than in adult" in summary
     assert page.index("Differences by age") < page.index("Welch")
+
+
+@pytest.mark.parametrize("speakers", [1, 5])
+def test_gestures_of_a_slow_condition_are_longer_and_less_stiff(
+    speakers, tmp_path, coartic_command
+):
+    rng, times, rows = np.random.default_rng(0), np.arange(160) / 200, []
+    for number in range(60):
+        rate, length = (("fast", 0.2), ("Slow", 0.3))[number % 2]
+        share = np.clip((times - 0.2) / rng.normal(length, 0.005), 0, 1)
+        labels = {"file": number, "word": "all", "speaker": number % speakers, "rate": rate}
+        rows.append(pd.DataFrame(labels | {"time": times, "TTz": 10 * np.sin(np.pi * share) ** 2}))
+    pd.concat(rows).to_csv(table := tmp_path / "tracks.csv", index=False)
+    coartic_command("gestures", table, "--channels", "TTz", "--by", "rate", "--out", tmp_path / "o")
+    means = pd.read_csv(tmp_path / "o/differences.csv").query("word == 'all'").set_index("measure")
+    assert dict(means["verdict"]) == {"duration_s": "greater", "stiffness": "smaller"}
+    assert means["difference"]["duration_s"] == pytest.approx(0.09, abs=0.008)

@@ -6,6 +6,7 @@ import pytest
 from browsers import started
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline
 from scipy.stats import spearmanr
 from scipy.stats import t as student
 from studies import changed, values_of, with_values
@@ -211,6 +212,25 @@ def test_noise_is_not_separable_because_references_are_held_out(corpus, options)
     rng = np.random.default_rng(0)
     noise = changed(corpus, lambda t: with_values(t, rng.normal(size=values_of(t).shape)))
     assert measure_transitions(noise, **options).separability.accuracy.max() < 0.36
+
+
+def test_a_slower_condition_has_longer_transitions(corpus):
+    def at(token, name, factor):
+        track = token.signals[0].track
+        frames = np.arange(round((len(track) - 1) * factor) + 1) / factor
+        values = CubicSpline(np.arange(len(track)), track.values)(frames)
+        slowed = relabelled(token, lambda _, i: Interval(factor * i.start, factor * i.end, i.label))
+        signal = LoadedSignal(replace(track, values=values, start=factor * track.start))
+        return replace(slowed, name=token.name + name, signals=(signal,), metadata={"rate": name})
+
+    tokens = [at(token, *way) for token in corpus.tokens for way in (("a", 1), ("b", 1.5))]
+    result = coartic.measure_transitions(Corpus(tokens), by="rate")
+    mean = result.differences.iloc[0]
+    assert tuple(mean[["classes", "measure", "verdict"]]) == ("all", "transition_s", "greater")
+    assert mean.value_b / mean.value_a == pytest.approx(1.5, abs=0.1)
+    assert "each is compared with themselves" in coartic.summarise(result)
+    alone = coartic.measure_transitions(Corpus(tokens[::2]), by="rate")
+    assert "holds only 'a'" in coartic.summarise(alone)
 
 
 def test_a_training_set_never_includes_what_is_scored(corpus):

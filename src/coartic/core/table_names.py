@@ -31,6 +31,8 @@ class TableNames:
     transitions: pd.DataFrame
     separability: pd.DataFrame
     boundaries: pd.DataFrame
+    diphones: pd.DataFrame
+    diphone_trajectories: pd.DataFrame
     classes: pd.DataFrame
     asymmetry: pd.DataFrame
     trajectories: pd.DataFrame
@@ -51,6 +53,8 @@ class TableNames:
     gestures: pd.DataFrame
     intervals: pd.DataFrame
     coordination: pd.DataFrame
+    corrections: pd.DataFrame
+    lags: pd.DataFrame
     traces: pd.DataFrame
     alignment: pd.DataFrame
     comparison: pd.DataFrame

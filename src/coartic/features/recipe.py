@@ -1,7 +1,7 @@
 """What to measure in every token of a study, and what a kind of feature has to provide."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 from coartic.core.token import Signal, Token
@@ -95,10 +95,6 @@ class Recipe:
     @property
     def record(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "sources"}
-
-    def narrowed(self, channels: Sequence[str]) -> "Recipe":
-        """For some of the channels of its one kind."""
-        return replace(self, channels=channels, sources=dict.fromkeys(self.sources, channels))
 
     def describe(self) -> list[str]:
         """Sentences for a methods section."""

@@ -18,9 +18,11 @@ from coartic.features.recipe import Recipe
 from coartic.gestures import tables
 from coartic.gestures.coordination import coordination_table, intervals_table
 from coartic.gestures.corrections import corrections_table, with_present_names
+from coartic.gestures.per_level import compare_levels
 from coartic.gestures.search import MAX_TOKEN_S, SPIKE_FRAMES, Search
 from coartic.gestures.summary import in_means
 from coartic.gestures.targets import parse_articulator
+from coartic.levels.grouping import Grouping, find_columns
 from coartic.settings.binding import record_of, takes
 from coartic.settings.gestures import GestureSettings
 from coartic.spelling import tidy
@@ -37,6 +39,7 @@ def find_gestures(corpus: Corpus, settings: GestureSettings) -> Result:
         >>> coartic.find_gestures(coartic.read_corpus("tokens.csv"), "TTz").gestures
     """
     require_some(corpus.tokens, corpus.excluded)
+    find_columns(corpus.tokens, settings.by)
     by_hand, settings = settings.corrections or Corrections(), replace(settings, corrections=None)
     wish = replace(Recipe.wished(settings, channels=()), lowpass=None)
     names = _position_channels(corpus, wish)
@@ -83,6 +86,12 @@ def find_gestures(corpus: Corpus, settings: GestureSettings) -> Result:
         made["corrections"] = corrections_table(corrections, applied)
         if "repeat" in record:
             record["repeat"]["corrections"] = str(by_hand.folder)
+    if settings.by:
+        grouping = Grouping.of(list(found), settings.by)
+        made |= compare_levels(
+            in_means(gestures), intervals, list(found), grouping, settings.margin
+        )
+        record, excluded = record | grouping.record, excluded + grouping.excluded
     left = dict.fromkeys(item for each in found.values() for item in each.left)
     corpus = replace(corpus, unused=(*corpus.unused, *left))
     return Result.of(

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from coartic.bootstrap import holm
-from coartic.levels.estimates import ALL, Estimates, with_mean
-from coartic.levels.grouping import MOST_LEVELS, Grouping
+from coartic.levels.estimates import ALL, Estimates, add_mean
+from coartic.levels.grouping import Grouping
 
 LEVEL = 0.05
 LONE_SPEAKER = "A level has one speaker, so the levels cannot be told from the speakers."
@@ -29,9 +29,16 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
+def level_tables(
+    measures: Sequence[Estimates], grouping: Grouping, margin: float
+) -> dict[str, pd.DataFrame]:
+    differences = differences_table(measures, grouping, margin)
+    return {"differences": differences, "levels": levels_table(measures, grouping)}
+
+
 def levels_table(measures: Sequence[Estimates], grouping: Grouping) -> pd.DataFrame:
     parts = []
-    for measure, items, values, errors, variance, counts, df in map(with_mean, measures):
+    for measure, items, values, errors, variance, counts, df, _ in map(add_mean, measures):
         for level, name in enumerate(grouping.names):
             units = np.isfinite(errors[level]).sum(axis=1)
             sampled = np.nansum(errors[level] ** 2, axis=1), units - 1
@@ -52,15 +59,16 @@ def differences_table(
     """
     names, parts = grouping.names, []
     lone = LONE_SPEAKER if grouping.has_speakers else LONE_TOKEN
-    pairs = list(combinations(range(len(names)), 2))
     for family, estimates in enumerate(measures):
-        for a, b in pairs if len(names) <= MOST_LEVELS else pairs[:1]:
-            two = with_mean(estimates.of_levels([a, b]))
+        for a, b in combinations(range(len(names)), 2):
+            two = add_mean(estimates.of_levels([a, b]))
             part = two.items.assign(measure=two.measure, level_a=names[a], level_b=names[b])
             part = part.join(_subtract(two, lone)).assign(family=np.where(two.is_mean, -1, family))
-            parts.append(part[part["difference"].notna() & (len(names) <= MOST_LEVELS)])
+            parts.append(part[part["difference"].notna()])
     table = _joined(parts, measures)
-    corrected = table["p_value"].groupby(table.pop("family")).transform(lambda p: holm(p.values))
+    corrected = table["p_value"].to_numpy(float, copy=True)
+    for members in table.groupby(table.pop("family")).indices.values():
+        corrected[members] = holm(corrected[members])
     low, high, is_time = table["difference_low"], table["difference_high"], table["measure"].str
     verdict = np.select(
         [
@@ -72,12 +80,12 @@ def differences_table(
         Verdict.INCONCLUSIVE.value,
     )
     note = table.pop("note")
-    return table.assign(p_corrected=corrected.astype(float), verdict=verdict, note=note)
+    return table.assign(p_corrected=corrected, verdict=verdict, note=note)
 
 
 def _subtract(two: Estimates, lone: str) -> pd.DataFrame:
     """A paired t-test if the levels have the same units, and unpaired if they share none."""
-    _, _, values, errors, variance, _, df = two
+    _, _, values, errors, variance, _, df, _ = two
     in_a, in_b = np.isfinite(errors[0]), np.isfinite(errors[1])
     squares = (np.nan_to_num(errors[1]) - np.nan_to_num(errors[0])) ** 2
     both, *alone = (
@@ -126,9 +134,9 @@ def _reach(error: np.ndarray, df: np.ndarray) -> np.ndarray:
 
 def _joined(parts: Sequence[pd.DataFrame], measures: Sequence[Estimates]) -> pd.DataFrame:
     """The labels of all the measures come first, and the means before the items."""
-    labels = list(dict.fromkeys(name for estimates in measures for name in estimates.items))
+    labels = list(dict.fromkeys(str(name) for estimates in measures for name in estimates.items))
     table = pd.concat(parts, ignore_index=True)
     is_mean = (table[labels].fillna(ALL) == ALL).all(axis=1)
     table[labels] = table[labels].fillna("").mask(is_mean, ALL, axis=0)
     table = table[[*labels, *table.columns.drop(labels)]]
-    return table.iloc[np.argsort(~is_mean.to_numpy(), kind="stable")].reset_index(drop=True)
+    return pd.concat([table[is_mean], table[~is_mean]], ignore_index=True)

@@ -1,6 +1,7 @@
 """One measure in every level, with each speaker's part in its sampling error."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,15 @@ from scipy.sparse.linalg import lsqr
 ALL = "all"
 # What the estimates' own variances count for, against the scatter that the items show.
 PRIOR_DF = 3
+
+
+class Found(NamedTuple):
+    """One item in one level. `errors` has each unit's part, by its number."""
+
+    value: float
+    errors: pd.Series
+    variance: float
+    speakers: int
 
 
 class Estimates(NamedTuple):
@@ -22,6 +32,7 @@ class Estimates(NamedTuple):
         variance: What is unknown even of the units at hand, with the shape of `values`.
         speakers: How many there are, with the same shape.
         df: The degrees of freedom of `variance`, for each item.
+        needs_mean: Whether the mean is left to `add_mean`.
     """
 
     measure: str
@@ -31,13 +42,14 @@ class Estimates(NamedTuple):
     variance: np.ndarray
     speakers: np.ndarray
     df: np.ndarray
+    needs_mean: bool = False
 
     @property
     def is_mean(self) -> pd.Series:
         return (self.items == ALL).all(axis=1)
 
     def of_levels(self, levels: list[int]) -> "Estimates":
-        return self._replace(**{name: getattr(self, name)[levels] for name in self._fields[2:-1]})
+        return self._replace(**{name: getattr(self, name)[levels] for name in self._fields[2:-2]})
 
 
 def from_observations(
@@ -47,6 +59,8 @@ def from_observations(
     level: np.ndarray,
     unit: np.ndarray,
     levels: int,
+    *,
+    with_mean: bool = True,
 ) -> Estimates:
     """Means of the units' own means. Each argument has a row for each observation.
 
@@ -57,11 +71,16 @@ def from_observations(
     values, level, unit = values[known], level[known], pd.factorize(unit[known])[0]
     grouped = items[known].groupby(list(items), observed=True)
     item, labels = grouped.ngroup().to_numpy(), grouped.size().index.to_frame(index=False)
-    labels = labels.astype(str)
-    if len(values):
+    # The English word must not pass for the mean.
+    labels = labels.astype(str).replace(ALL, f"“{ALL}”")
+    if with_mean and len(values):
         # Which items a level has must be told from what it does with them.
         shared = pd.Series(level).groupby(item).transform("nunique").to_numpy() > 1
         adjusted = _without_items(values[shared], item[shared], level[shared])
+        # A rare item takes in some of its speakers' own effects, which would make them seem alike.
+        centre = pd.Series(adjusted).groupby(level[shared]).transform("mean").to_numpy()
+        cells = (levels * unit + level)[shared]
+        adjusted = centre + _without_items(adjusted - centre, item[shared], cells)
         values, item = np.append(values, adjusted), np.append(item, [len(labels)] * len(adjusted))
         level, unit = np.append(level, level[shared]), np.append(unit, unit[shared])
         labels.loc[len(labels)] = ALL
@@ -76,15 +95,40 @@ def from_observations(
     return Estimates(measure, labels, mean[..., 0], errors, nothing, units[..., 0], df)
 
 
-def with_mean(estimates: Estimates) -> Estimates:
-    """Adds the mean of the items that every level has, unless there is one already.
+def from_found(
+    measure: str, columns: Sequence[str], levels: Sequence[Mapping[Any, Found]], units: int
+) -> Estimates:
+    """Each level has its items by their labels, which are those of `columns`."""
+    items = list(dict.fromkeys(item for level in levels for item in level))
+    values, variance = np.full((2, len(levels), len(items)), np.nan)
+    errors, speakers = np.full((*values.shape, units), np.nan), np.zeros(values.shape, int)
+    for at in np.ndindex(values.shape):
+        if found := levels[at[0]].get(items[at[1]]):
+            values[at], parts, variance[at], speakers[at] = found
+            errors[at][parts.index] = parts
+    labels, df = pd.DataFrame(items, columns=columns, dtype=str), np.full(len(items), np.inf)
+    return Estimates(measure, labels, values, errors, variance, speakers, df, needs_mean=True)
+
+
+def jackknife(without: pd.Series) -> pd.Series:
+    """Each unit's part in an error, from the estimate `without` it.
+
+    If one cannot be done without, it is the only one listed, and there will be no interval.
+    """
+    if without.isna().any():
+        return pd.Series(0.0, without.index[without.isna()][:1])
+    return (without.mean() - without) * np.sqrt(1 - 1 / len(without))
+
+
+def add_mean(estimates: Estimates) -> Estimates:
+    """Adds the mean of the items that every level has, if one is needed.
 
     As in a random-effects meta-analysis, precise items count for more unless the items disagree,
     and the mean's variance follows their scatter.
     """
-    measure, items, *arrays, df = estimates
+    measure, items, *arrays, df, needs_mean = estimates
     used = np.isfinite(estimates.values).all(axis=0)
-    if not used.any() or estimates.is_mean.any():
+    if not (needs_mean and used.any()):
         return estimates
     values, errors, variance, speakers = (array[:, used] for array in arrays)
     parts, levels = np.nan_to_num(errors), len(values)
@@ -110,11 +154,11 @@ def with_mean(estimates: Estimates) -> Estimates:
     return Estimates(measure, items, values, errors, variance, speakers, df)
 
 
-def _without_items(values: np.ndarray, item: np.ndarray, level: np.ndarray) -> np.ndarray:
-    """Less each item's effect in a least-squares fit of items and levels. The mean is kept."""
+def _without_items(values: np.ndarray, item: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Less each item's effect in a least-squares fit of items and groups. The mean is kept."""
     if not len(values):
         return values
-    rows, columns = np.tile(np.arange(len(values)), 2), np.append(item, item.max() + 1 + level)
+    rows, columns = np.tile(np.arange(len(values)), 2), np.append(item, item.max() + 1 + group)
     # Columns of one length make the solver converge in a few steps.
     scales = np.bincount(columns).clip(min=1) ** -0.5
     design = csr_array((scales[columns], (rows, columns)))

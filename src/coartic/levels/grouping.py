@@ -39,11 +39,11 @@ class Grouping:
         typed = {token: ", ".join(own) for token, own in cells.items() if all(own)}
         spelling = first_spellings(typed.values())
         names = sorted(set(spelling.values()), key=_in_counting_order)
-        if len(names) < 2:
-            found = f"only {names[0]!r}" if names else "nothing"
+        if not 2 <= len(names) <= MOST_LEVELS:
+            found = f"only {names[0]!r}" if len(names) == 1 else f"{len(names)} levels"
             raise InputError(
-                f"The column {', '.join(columns)} holds {found} for the tokens that can be used, "
-                "so there are no levels to compare. Fill it in, or leave out --by."
+                f"The column {', '.join(columns)} holds {found} for the tokens that can be used. "
+                f"Give --by a column with from 2 to {MOST_LEVELS} levels."
             )
         numbers = {name: number for number, name in enumerate(names)}
         level = {token: numbers[spelling[name]] for token, name in typed.items()}

@@ -43,24 +43,17 @@ def levels_figure(result: Result) -> Figure:
 
 @figure_style()
 def differences_figure(result: Result) -> Figure:
-    """A forest plot for each measure: the means, then the items with the narrowest intervals."""
-    table = result.differences
-    table = table.assign(
-        item=item_names(table), width=table["difference_high"] - table["difference_low"]
-    )
+    """A forest plot for each measure: the means, then the items with the most speakers."""
+    table = result.differences.assign(item=item_names(result.differences))
+    speakers = result.levels["speakers"].groupby(item_names(result.levels)).mean()
+    order = -table["item"].map(speakers).mask(table["item"] == ALL, np.inf)
+    table = table.loc[order.sort_values(kind="stable").index]
     table["label"] = table["item"].replace(ALL, "mean")
     contrasts = table["level_b"] + " minus " + table["level_a"]
     if contrasts.nunique() > 1:
         table["label"] += ": " + contrasts
-    panels = {
-        str(measure): pd.concat(
-            [
-                rows[rows["item"] == ALL],
-                rows[rows["item"] != ALL].sort_values("width", kind="stable"),
-            ]
-        ).head(MOST_ROWS if table["measure"].nunique() <= MOST_ACROSS else MOST_ROWS // 3)
-        for measure, rows in table.groupby("measure", sort=False)
-    }
+    most = MOST_ROWS if table["measure"].nunique() <= MOST_ACROSS else MOST_ROWS // 3
+    panels = {str(name): rows.head(most) for name, rows in table.groupby("measure", sort=False)}
     heights = [0.8 + 0.17 * len(rows) for rows in panels.values()]
     width = 4.5 + max(inches_for(rows["label"]) for rows in panels.values())
     figure = Figure(figsize=(width, sum(heights)), layout="constrained")

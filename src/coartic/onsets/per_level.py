@@ -9,7 +9,7 @@ import pandas as pd
 from coartic.core.corpus import Exclusion
 from coartic.execution.parallel import Workers
 from coartic.levels.differences import Verdict, differences_table, levels_table
-from coartic.levels.estimates import ALL, Estimates
+from coartic.levels.estimates import ALL, Estimates, Found, from_found
 from coartic.levels.grouping import Grouping
 from coartic.onsets.estimate.distribution import Estimate
 from coartic.onsets.infer.jackknife import greatest_strength, onset_errors
@@ -29,22 +29,6 @@ class Item(NamedTuple):
     word_b: str
     triplet: str
     measure: str
-
-
-class Found(NamedTuple):
-    """`errors` has each unit's part, and `variance` is what is unknown of the tokens at hand."""
-
-    value: float
-    errors: pd.Series
-    variance: float
-    speakers: int
-
-    @classmethod
-    def of(cls, time: Estimate, errors: pd.Series, speakers: int) -> "Found":
-        """A long tail is mostly doubt that levels share. Leaving speakers out shows the rest."""
-        low, high = np.interp([0.16, 0.84], np.cumsum(time.chances), time.times)
-        variance = ((high - low) / 2) ** 2 if speakers > 1 else time.variance
-        return cls(time.value, errors, variance, speakers)
 
 
 # Text says why nothing was found.
@@ -97,12 +81,12 @@ def _measure(
             placements[sides], errors[sides], strengths[sides] = next(outcomes)
         timing = time_comparisons(study.comparisons, placements, sample.failed)
         for comparison, onset in timing.onsets.items():
-            sides, words = comparison.sides, comparison.sides.columns.values()
-            found[Item(*words, "", "strength")] = strengths.get(sides) or sample.failed[sides]
-            found[Item(*words, "", "onset_s")] = (
+            sides, (a, b) = comparison.sides, comparison.sides.columns.values()
+            found[Item(a, b, "", "strength")] = strengths.get(sides) or sample.failed[sides]
+            found[Item(a, b, "", "onset_s")] = (
                 str(onset)
                 if isinstance(onset, str)
-                else Found.of(onset, errors[sides], strengths[sides].speakers)
+                else _found(onset, errors[sides], strengths[sides].speakers)
             )
         for name, lag in timing.lags.items():
             if isinstance(lag, str):
@@ -111,9 +95,18 @@ def _measure(
             both = {c.contrast: c.sides for c in study.comparisons if c.triplet == name}
             parts = errors[both["vowel"]].sub(errors[both["consonant"]], fill_value=0)
             speakers = max(strengths[sides].speakers for sides in both.values())
-            found[Item("", "", name, "lag_s")] = Found.of(lag, parts, speakers)
+            found[Item("", "", name, "lag_s")] = _found(lag, parts, speakers)
         findings.append(found)
     return findings
+
+
+def _found(time: Estimate, errors: pd.Series, speakers: int) -> Found:
+    if speakers == 1:
+        return Found(time.value, errors, time.variance, speakers)
+    # A long tail is mostly doubt that the levels share, and noise that leaving speakers out has
+    # shown must not count twice.
+    low, high = np.interp([0.16, 0.84], np.cumsum(time.chances), time.times)
+    return Found(time.value, errors, max(0, ((high - low) / 2) ** 2 - errors @ errors), speakers)
 
 
 def _mean_of_lots(lots: Sequence[Findings], share: float) -> Findings:
@@ -123,7 +116,7 @@ def _mean_of_lots(lots: Sequence[Findings], share: float) -> Findings:
             values, errors, variances, speakers = zip(*known, strict=True)
             means[item] = Found(
                 float(np.mean(values)),
-                pd.concat(errors, axis=1).sum(axis=1) / len(known),
+                pd.concat(errors).groupby(level=0).sum().div(len(known)),
                 float(np.mean(variances)) * max(share, 1 / len(known)),
                 max(speakers),
             )
@@ -133,24 +126,17 @@ def _mean_of_lots(lots: Sequence[Findings], share: float) -> Findings:
 def _estimates(
     levels: Sequence[Findings], grouping: Grouping, without: Collection[Item] = ()
 ) -> list[Estimates]:
-    every = dict.fromkeys(item for level in levels for item in level if item not in without)
-    measures = []
-    for measure in MEASURES:
-        items = [item for item in every if item.measure == measure]
-        values, variance = np.full((2, len(levels), len(items)), np.nan)
-        errors = np.full((*values.shape, grouping.units), np.nan)
-        speakers = np.zeros(values.shape, int)
-        for at in np.ndindex(values.shape):
-            if isinstance(found := levels[at[0]].get(items[at[1]]), Found):
-                values[at], parts, variance[at], speakers[at] = found
-                errors[at][parts.index] = parts
-        if grouping.has_speakers:
-            # Leaving speakers out shows the noise in their tokens too, which must not count twice.
-            variance = (variance - np.nansum(errors**2, axis=2)).clip(min=0)
-        labels = pd.DataFrame(items, columns=Item._fields, dtype=str).drop(columns="measure")
-        df = np.full(len(items), np.inf)
-        measures.append(Estimates(measure, labels, values, errors, variance, speakers, df))
-    return measures
+    def known(level: Findings, measure: str) -> dict[tuple[str, ...], Found]:
+        return {
+            item[:-1]: found
+            for item, found in level.items()
+            if item.measure == measure and item not in without and isinstance(found, Found)
+        }
+
+    return [
+        from_found(name, Item._fields[:-1], [known(one, name) for one in levels], grouping.units)
+        for name in MEASURES
+    ]
 
 
 def _differences(

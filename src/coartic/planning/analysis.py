@@ -58,7 +58,8 @@ def plan_study(pilot: Result, **options: Any) -> Result:
     table = pd.MultiIndex.from_product(sizes, names=PLANNED).to_frame(index=False)
     words = (3 if measure == "lag" else 2) * (2 if settings.difference else 1)
     table["tokens"] = words * table.prod(axis=1)
-    table[["width_s", "width_low_s", "width_high_s"]] = np.quantile(2 * reach, [0.5, *RANGE], 0).T
+    table["width_s"] = 2 * np.exp(np.log(reach).mean(axis=0))
+    table[["width_low_s", "width_high_s"]] = np.quantile(2 * reach, RANGE, axis=0).T
     table["chance"] = chances.mean(axis=0)
     table[["chance_low", "chance_high"]] = np.quantile(chances, RANGE, axis=0).T
     table = table.sort_values(["tokens", "chance"], ascending=[True, False], kind="stable")
@@ -90,8 +91,8 @@ def _sizes(pilot: Pilot, settings: PlanSettings) -> Sizes:
 def _decisive(lag: np.ndarray, reach: np.ndarray, margin: float) -> np.ndarray:
     """An estimate is inconclusive if its interval covers zero and also passes the margin."""
     nearest = (margin - reach).clip(0, reach)
-    unsure = sum(
+    above, below = (
         ndtr(Z_95 * (reach - side) / reach) - ndtr(Z_95 * (nearest - side) / reach)
         for side in (lag, -lag)
     )
-    return 1 - unsure
+    return 1 - above - below

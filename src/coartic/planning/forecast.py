@@ -51,7 +51,7 @@ def forecast_lag(pilot: Pilot, sizes: Sizes, rng: np.random.Generator) -> Foreca
     for world, own in enumerate(np.log(shrinking.own[..., 0])):
         kinds = rng.choice(rng.integers(len(items), size=len(items)), max(sizes.items))
         true = rng.normal(0, scatter[world], len(kinds))
-        missed = errors[kinds, rng.integers(len(SHARES), size=len(kinds))]
+        missed = rng.normal(0, pilot.typical_errors[kinds])
         tried, widths = np.unique(np.linspace(own.min(), own.max(), PRECISIONS)), []
         for factor in np.exp(tried):
             lags = [
@@ -107,9 +107,8 @@ def _shrinking(pilot: Pilot, sizes: Sizes, rng: np.random.Generator) -> _Shrinki
 
 def _scatter_and_mean(pilot: Pilot, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """For each world, the SD and the mean of triplets' true lags, drawn from their posterior."""
-    low, high = np.quantile(pilot.quantiles, [0.16, 0.84], axis=1)
     lags = pilot.items["value"].to_numpy()
-    precisions = 1 / (((high - low) / 2) ** 2 + SCATTERS_S[:, None] ** 2)
+    precisions = 1 / (pilot.typical_errors**2 + SCATTERS_S[:, None] ** 2)
     total = precisions.sum(axis=1)
     means = precisions @ lags / total
     misfit = np.sum(precisions * (lags - means[:, None]) ** 2 - np.log(precisions), axis=1)

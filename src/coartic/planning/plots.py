@@ -24,10 +24,10 @@ def plan_figure(result: Result) -> Figure:
             above.plot(line[across], line["chance"], ".-", color=colour, label=str(count))
             below.plot(line[across], line["width_s"], ".-", color=colour)
         above.axhline(settings["chance"], color=GREY, linewidth=0.8, linestyle="--")
-        above.set_title(f"{repetitions} repetitions" if repetitions else "")
+        above.set_title(f"{repetitions!s} repetitions" if repetitions else "")
         is_grouped = settings["difference"] and across == "speakers"
         below.set_xlabel("Speakers in each group" if is_grouped else across.capitalize())
-    _label(*axes[:, 0], "finding it" if settings["difference"] else "a verdict")
+    _label(axes[0, 0], axes[1, 0], "finding it" if settings["difference"] else "a verdict")
     title = "Triplets" if settings["measure"] == "lag" else "Pairs"
     figure.legend(*axes[0, 0].get_legend_handles_labels(), title=title, loc="outside right upper")
     return figure

@@ -69,8 +69,8 @@ def with_levels(page: Page, result: Result) -> Page:
             ),
             Picture(
                 "differences",
-                "Differences with 95% intervals, the most precise first. Times within the grey "
-                "band count as equivalent.",
+                "Differences with 95% intervals, for the mean and the best attested items. Times "
+                "within the grey band count as equivalent.",
                 partial(differences_figure, result),
             ),
         ]
@@ -97,11 +97,6 @@ def with_levels(page: Page, result: Result) -> Page:
 
 
 def _findings(table: pd.DataFrame, result: Result) -> list[str]:
-    if len(result.settings["grouping"]["speakers"]) > grouping.MOST_LEVELS:
-        return [
-            f"Over {grouping.MOST_LEVELS} levels are too many to compare two by two. levels.csv "
-            "has each one's estimates. For differences, give --by a column with fewer."
-        ]
     means, items = table[table["item"] == ALL], table[table["item"] != ALL]
     lacking = [
         f"No {MEASURES[name]} could be compared, because nothing gave one in two levels. "

@@ -13,8 +13,8 @@ from coartic.report.table import Table
 
 SMALL_PILOT = {"speakers": 5, "triplets": 4}
 READING = (
-    "The width is that of the 95% interval, in the middle one of {worlds} simulated studies that "
-    "fit the pilot. The chance is their mean. Ranges hold four in five of them, and so show how "
+    "The width is that of the 95% interval, as the geometric mean of {worlds} simulated studies "
+    "that fit the pilot. The chance is their mean. Ranges hold four in five of them, and show how "
     "unsure the pilot leaves the forecast. Only {items} that give {one} count, so add some in "
     "reserve."
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 from coartic.errors import InputError
 from coartic.settings.options import NAMED_TEXTS, NAMES, NUMBER, TEXT, Form, listed, option
-from coartic.settings.shared import FEATURES, Dropouts, Feature, Formants, Seeded
+from coartic.settings.shared import FEATURES, Dropouts, Feature, Formants, Grouped, Seeded
 
 
 def _corrections(folders: Any) -> Any:
@@ -19,7 +19,7 @@ def _corrections(folders: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class GestureSettings(Seeded, Formants, Dropouts):
+class GestureSettings(Seeded, Grouped, Formants, Dropouts):
     channels: Sequence[str] = option(
         (),
         NAMES,
@@ -54,6 +54,7 @@ class GestureSettings(Seeded, Formants, Dropouts):
         choices=("range", "peak"),
     )
     lowpass: float = option(20.0, NUMBER, "A zero-phase filter, in Hz.")
+    margin: float = option(0.01, NUMBER, "Seconds, either way, that count as no difference.")
     corrections: Any = option(
         None,
         Form(PathLike, "the folder of an earlier result", _corrections),
@@ -64,6 +65,7 @@ class GestureSettings(Seeded, Formants, Dropouts):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("threshold", 0 < self.threshold < 1, "a share, such as 0.2 for 20%")
+        self.require("margin", 0 < self.margin < 1, "seconds, such as 0.01 for 10 ms")
         if not self.channels and not self.segments:
             raise InputError(
                 "There is nothing to look for. Give --channels, or [segments] in a study file."

@@ -8,13 +8,14 @@ from coartic.settings.options import (
     IN_PYTHON,
     NAMED_TEXTS,
     NAMES,
+    NUMBER,
     SWITCH,
     TEXT,
     WHOLE,
     listed,
     option,
 )
-from coartic.settings.shared import Features, Formants, Seeded, from_file
+from coartic.settings.shared import Features, Formants, Grouped, Seeded, from_file
 
 if TYPE_CHECKING:
     from coartic.core.corpus import Corpus
@@ -28,7 +29,7 @@ FRAME_S = 0.01
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class TransitionSettings(Seeded, Formants, Features):
+class TransitionSettings(Seeded, Grouped, Formants, Features):
     tier: str | None = option(None, TEXT, "The tier of phones.  [default: phones]")
     deltas: bool = option(False, SWITCH, "Add first and second derivatives to the features.")
     measure: str = option("euclidean", TEXT, "The distance to a reference.", choices=MEASURES)
@@ -46,7 +47,7 @@ class TransitionSettings(Seeded, Formants, Features):
         "A class for any phone, in place of the built-in one.",
         metavar="FILE",
     )
-    by: Sequence[str] = option((), NAMES, "Split the tables by it.", metavar="COLUMN")
+    margin: float = option(0.005, NUMBER, "Seconds, either way, that count as no difference.")
     ordered: bool = option(False, SWITCH, "Keep vowel-stop apart from stop-vowel.")
     show: Sequence[str] = option(
         (),
@@ -63,3 +64,4 @@ class TransitionSettings(Seeded, Formants, Features):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("locus_tokens", self.locus_tokens >= 0, "0 or more")
+        self.require("margin", 0 < self.margin < 1, "seconds, such as 0.005 for 5 ms")

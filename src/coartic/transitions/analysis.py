@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from coartic.features.measure import dropouts_table
 from coartic.features.planning import plan
 from coartic.features.reading import describe_reading
 from coartic.features.recipe import Recipe
+from coartic.levels.grouping import Grouping
 from coartic.settings.binding import record_of, takes
 from coartic.settings.transitions import FRAME_S, TransitionSettings
 from coartic.tables.marks import point_marks
@@ -26,6 +28,7 @@ from coartic.transitions.coverage import coverage
 from coartic.transitions.examples import examples_table
 from coartic.transitions.labels import UNKNOWN, read_phones
 from coartic.transitions.locus import locus_table, measure_f2
+from coartic.transitions.per_level import compare_levels
 from coartic.transitions.recognition import recognition_table
 from coartic.transitions.rows import transition_rows
 from coartic.transitions.scoring import Scores
@@ -95,6 +98,16 @@ def measure_transitions(corpus: Corpus, asked: TransitionSettings) -> Result:
     )
     if recogniser := asked.recogniser:
         tables["recognition"] = recognition_table(used, inventory, recogniser, parts, workers, rng)
+    facts: dict[str, Any] = {"by": by}
+    notes = [f"Phones: {inventory.phone_set} set."]
+    try:
+        grouping = Grouping.of(list(scored), by) if by else None
+    except InputError as error:
+        # The tables can be split by a column whose levels cannot be compared.
+        grouping, notes = None, [*notes, f"There are no differences by level. {error}"]
+    if grouping:
+        tables |= compare_levels(rows, named, grouping, settings.margin)
+        facts, excluded = facts | grouping.record, excluded + grouping.excluded
     crossed = rows[["utterance", "crossing_s", "classes"]].dropna()
     tables |= {
         "phones": inventory.table,
@@ -117,13 +130,11 @@ def measure_transitions(corpus: Corpus, asked: TransitionSettings) -> Result:
     return Result.of(
         "transitions",
         tables,
-        record_of(corpus, asked) | {"by": by} | recipe.record | {"study": study},
+        record_of(corpus, asked) | facts | recipe.record | {"study": study},
         seed,
         excluded=excluded,
         inputs=corpus.files([*scored, *training]),
-        reading=describe_reading(
-            corpus, list(scored), recipe, f"Phones: {inventory.phone_set} set."
-        ),
+        reading=describe_reading(corpus, list(scored), recipe, *notes),
     )
 
 

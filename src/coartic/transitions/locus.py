@@ -76,13 +76,16 @@ def _in_runs(vowels: pd.DataFrame, most: int) -> pd.DataFrame:
     return ordered.iloc[taken + skipped[taken // RUN]].sort_index()
 
 
+def locus_points(rows: pd.DataFrame) -> pd.DataFrame:
+    points = rows.loc[rows[F2].notna().all(axis=1), ["phone_1", "speaker", "utterance", *F2]]
+    # A speaker's only token of a consonant has nothing to be compared with.
+    return points[points.duplicated(["phone_1", "speaker"], keep=False)]
+
+
 def locus_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
     """Intervals are over the column `unit`. A consonant that keeps its own F2 resists the vowel."""
     fits = []
-    points = rows.loc[rows[F2].notna().all(axis=1), ["phone_1", "speaker", "utterance", *F2]]
-    # A speaker's only token of a consonant has nothing to be compared with.
-    points = points[points.duplicated(["phone_1", "speaker"], keep=False)]
-    for consonant, own in points.groupby("phone_1", observed=True):
+    for consonant, own in locus_points(rows).groupby("phone_1", observed=True):
         (y, x), speakers = own[F2].to_numpy().T, own["speaker"].to_numpy()
         if len(own) < FEWEST_TOKENS or np.isnan(slope := robust_slope(x, y, speakers)):
             continue

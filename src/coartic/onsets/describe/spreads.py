@@ -28,8 +28,8 @@ def spreads_tables(timing: Timing) -> dict[str, pd.DataFrame]:
         errors = combine([lag.errors for lag in lags.values()], [1 / len(lags)] * len(lags))
         rows.append(("lag_s", "", "", ALL_TRIPLETS, np.nan, np.nan, _sampling_sd(errors)))
     quantiles = [np.interp(SHARES, np.cumsum(lag.chances), lag.times) for lag in lags.values()]
-    columns = {"triplet": pd.Series(np.repeat(list(lags), len(SHARES)), dtype="str")}
-    columns |= {"share": np.tile(SHARES, len(lags)), "lag_s": np.ravel(quantiles)}
+    names = pd.Series(np.repeat(list(lags), len(SHARES)), dtype="str")
+    columns = {"triplet": names, "share": np.tile(SHARES, len(lags)), "lag_s": np.ravel(quantiles)}
     kinds = dict.fromkeys(LABELS, "str") | dict.fromkeys(SIZES, "float")
     spreads = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
     return {"spreads": spreads, "lag_quantiles": pd.DataFrame(columns)}

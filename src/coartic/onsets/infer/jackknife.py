@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from coartic.levels.estimates import jackknife
 from coartic.onsets.describe.strength import measure_strength
 from coartic.onsets.estimate.contrast import Contrast
 from coartic.onsets.estimate.fit import Fit
@@ -49,9 +50,8 @@ def greatest_strength(pair: PairData, units: np.ndarray) -> tuple[float, pd.Seri
 def _jackknife(
     statistic: Callable[[np.ndarray, Design], float], design: Design, units: np.ndarray
 ) -> pd.Series:
-    """Has one entry, and so gives no interval, if some unit cannot be done without."""
-    keeps = {unit: units != unit for unit in np.unique(units)}
-    if min(min(np.bincount(design.is_b[k], minlength=2)) for k in keeps.values()) < FEWEST_LEFT:
-        return pd.Series(0.0, units[:1])
-    left = pd.Series({unit: statistic(keep, design.subset(keep)) for unit, keep in keeps.items()})
-    return (left.mean() - left) * np.sqrt((len(left) - 1) / len(left))
+    without = dict.fromkeys(np.unique(units), np.nan)
+    for unit in without:
+        if np.bincount(design.is_b[keep := units != unit], minlength=2).min() >= FEWEST_LEFT:
+            without[unit] = statistic(keep, design.subset(keep))
+    return jackknife(pd.Series(without))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +86,4 @@ def _deal(
         words = pd.Series(rng.random(len(level))).groupby([speaker, [p.token.word for p in level]])
         place = ((words.rank() - place) / words.transform("size")).to_numpy()
     count = math.ceil(len(level) / len(smallest))
-    return [
-        [level[index] for index in np.flatnonzero((place - lot / count) % 1 < share)]
-        for lot in range(count)
-    ]
+    return [list(compress(level, (place - lot / count) % 1 < share)) for lot in range(count)]

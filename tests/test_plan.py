@@ -1,0 +1,65 @@
+"""Planning a study from a pilot."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import coartic
+from coartic.onsets.infer.synchrony import verdict
+from coartic.planning.analysis import _decisive
+from coartic.simulate.planted import Effect, planted_corpus
+
+TRIPLETS = [coartic.Triplet(*"abc"), coartic.Triplet(*"def"), coartic.Triplet(*"ghi")]
+
+
+@pytest.fixture(scope="module")
+def pilot():
+    words = {word: None if word in "beh" else Effect(0.12, 7) for word in "abcdefghi"}
+    size = {"speakers": 4, "repetitions": 6, "channels": 3, "duration": 0.26}
+    corpus = planted_corpus(words, np.random.default_rng(0), token_jitter=0.01, **size)
+    return coartic.find_onsets(corpus, TRIPLETS, permutations=99)
+
+
+def test_a_study_of_the_pilots_size_is_like_it_and_a_larger_one_is_better(pilot):
+    plan = coartic.plan_study(pilot, speakers=[4, 16], repetitions=6, triplets=[3, 12]).plan
+    plan, mean = plan.set_index(["speakers", "triplets"]), pilot.synchrony.iloc[-1]
+    same = plan.loc[4, 3]
+    assert same["width_low_s"] < mean["lag_high_s"] - mean["lag_low_s"] < same["width_high_s"]
+    for column, sign in (("width_s", -1), ("chance", 1)):
+        grid = sign * plan[column].unstack().to_numpy()
+        assert (np.diff(grid, axis=0) > 0).all() and (np.diff(grid, axis=1) > 0).all()
+
+
+@pytest.mark.parametrize(("lag", "reach"), [(0, 0.008), (0, 0.015), (0.02, 0.015), (-0.03, 0.04)])
+def test_the_chance_of_a_verdict_is_that_of_the_rule_itself(lag, reach):
+    estimates = norm.ppf(np.linspace(0.0005, 0.9995, 1000), lag, reach / 1.96)
+    verdicts = [verdict(value - reach, value + reach, 0.02) for value in estimates]
+    share = np.mean(np.array(verdicts) != "inconclusive")
+    assert _decisive(np.array(lag), np.array(reach), 0.02) == pytest.approx(share, abs=0.005)
+
+
+def test_a_plan_names_the_smallest_study_or_says_that_none_will_do(pilot, tmp_path):
+    plan = coartic.plan_study(pilot, difference=0.03)
+    coartic.save_result(plan, tmp_path)
+    smallest = plan.plan.query("chance >= 0.8").nsmallest(1, "tokens").iloc[0]
+    summary = coartic.summarise(coartic.load_result(tmp_path))
+    assert f"We will record {smallest['speakers']:.0f} speakers in each of two groups" in summary
+    assert "So few speakers" in summary
+    hopeless = coartic.summarise(coartic.plan_study(pilot, difference=0.0005))
+    assert "No size that was tried reaches 80%" in hopeless
+    assert "preregistration" not in hopeless
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"difference": 30}, "seconds"),
+        ({"speakers": [1]}, "2 or more"),
+        ({"triplets": ["many"]}, "whole numbers"),
+        ({"measure": "onset"}, "--difference"),
+        ({"speaker": 4}, "speakers"),
+    ],
+)
+def test_unusable_options_are_refused(pilot, options, message):
+    with pytest.raises(coartic.InputError, match=message):
+        coartic.plan_study(pilot, **options)

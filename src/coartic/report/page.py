@@ -90,7 +90,6 @@ class Section:
         paragraphs: What the section shows, and the meaning of its terms. Never folded.
         tables: Each a `Table`, or a name in the result to show every column of a small one.
         is_folded: Whether pictures, tables and insert wait for a click. Print unfolds them.
-        hidden: Columns left out of the tables that are given by name. Prefer `Table`.
         insert: The section's own HTML and script, which come straight after the paragraphs.
         pictures_shown: How many pictures are seen at first. The others wait for a click.
     """
@@ -100,7 +99,6 @@ class Section:
     pictures: Sequence[Picture] = ()
     tables: Sequence[Table | str] = ()
     is_folded: bool = False
-    hidden: Sequence[str] = ()
     insert: Insert | None = None
     pictures_shown: int | None = None
 
@@ -219,7 +217,6 @@ def _tables(section: Section, result: Result) -> Iterable[tuple[Table, int, list
         table = Table(given) if isinstance(given, str) else given
         rows = result.tables.get(table.name) if table.rows is None else table.rows
         if rows is not None and len(rows):
-            rows = rows.drop(columns=list(section.hidden), errors="ignore")
             yield table, len(rows), shown_columns(table, rows)
 
 

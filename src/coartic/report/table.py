@@ -40,6 +40,7 @@ class Table:
         caption: A line above the table.
         limits: Values that decide a verdict, in the file's units. No number is rounded onto
             one of these, nor an interval's end onto zero.
+        brackets: What the intervals are, for the line below the table.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Table:
     rows: pd.DataFrame | None = None
     caption: str = ""
     limits: Collection[float] = ()
+    brackets: str = "95% intervals"
 
 
 class Column(NamedTuple):
@@ -56,6 +58,11 @@ class Column(NamedTuple):
     intervals: Sequence[str]
     is_number: bool
     is_extra: bool
+
+    @property
+    def interval_width(self) -> int:
+        """In digits. Giving every interval this much lines up the estimates before them."""
+        return max(map(len, self.intervals))
 
 
 def shown_columns(table: Table, rows: pd.DataFrame) -> list[Column]:

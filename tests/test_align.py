@@ -202,3 +202,16 @@ def test_segmented_recordings_are_aligned_with_their_prompts_text(
     assert words[-1].start == pytest.approx(truth[-1].start + 7000 / rate, abs=0.05)
     (whole,) = coartic.read_utterances(tmp_path / "tokens", annotations=tmp_path / "out").tokens
     assert whole.read_tiers()[1].name == "phones"
+
+
+def test_each_speaker_of_a_dialogue_gets_tiers_of_their_own(session, tmp_path):
+    tiers = [
+        Tier(f"{who} - utterances", (said,)) for who, said in zip("AB", session[0], strict=True)
+    ]
+    coartic.write_tiers(tmp_path / "audio" / "s01.TextGrid", tiers)
+    marks = coartic.align_corpus(coartic.read_utterances(tmp_path / "audio"), jobs=1).marks
+    for who, said in zip("AB", session[0], strict=True):
+        assert (
+            marks[marks.tier == f"{who} - words"].label.str.cat(sep=" ").split()
+            == said.label.split()
+        )

@@ -12,10 +12,11 @@ from coartic.core.tier import USUAL_NAMES, Tier, is_silence
 from coartic.core.token import Annotation, Token
 from coartic.errors import InputError
 from coartic.io.audio import AudioFile
+from coartic.io.corrections import UTTERANCES
 from coartic.settings.layout import Layout
 from coartic.spelling import fold
 
-SPEECH_TIERS = (*USUAL_NAMES["words"], *USUAL_NAMES["phones"], "labels")
+SPEECH_TIERS = (*USUAL_NAMES["words"], *USUAL_NAMES["phones"], "labels", UTTERANCES)
 INTERVALS_HEARD = 30
 # On their own microphone, a speaker has at least this many times the power of anyone else.
 LOUDER = 2.0
@@ -70,7 +71,13 @@ def _speakers_tiers(token: Token, layout: Layout) -> dict[str, Tier]:
     with suppress(InputError, OSError):
         if token.annotation and any(map(_may_name_speakers, token.annotation.paths)):
             kinds = (*SPEECH_TIERS, fold(layout.tier or "").rpartition(" - ")[2])
-            return {t.speaker: t for t in token.read_tiers() if t.speaker and fold(t.kind) in kinds}
+            found: dict[str, Tier] = {}
+            for tier in token.read_tiers():
+                # Utterances stand in only where there is nothing finer.
+                is_spare = fold(tier.kind) == UTTERANCES and tier.speaker in found
+                if tier.speaker and fold(tier.kind) in kinds and not is_spare:
+                    found[tier.speaker] = tier
+            return found
     return {}
 
 

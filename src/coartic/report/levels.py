@@ -77,7 +77,7 @@ def with_levels(page: Page, result: Result) -> Page:
     tables = [
         _table(rows, str(name), margin) for name, rows in table.groupby("measure", sort=False)
     ]
-    section = Section(f"Differences by {column}", [design, reading], pictures, tables)
+    section = Section(f"Differences by {column}", [reading], pictures, tables)
     methods = (
         f"Levels of {column} were compared with {TESTS[facts['design']]}. {MEANS[result.analysis]} "
         "Holm's correction was applied over the means, and over the items of each measure. Times "
@@ -131,7 +131,7 @@ def _sentence(row: Mapping[Any, Any], margin: float) -> str:
     size = (
         phrasing.estimate_ms(*numbers, [-margin, margin])
         if is_time
-        else phrasing.estimate(*numbers, 3)
+        else phrasing.estimate(*numbers, 3 if max(map(abs, numbers)) < 1 else 2)
     )
     more, less = ("later", "earlier") if row["measure"] == "onset_s" else ("greater", "smaller")
     answer = {
@@ -150,7 +150,7 @@ def _table(rows: pd.DataFrame, measure: str, margin: float) -> Table:
     rows = pd.concat([rows[is_mean], rows[~is_mean].sort_values("p_value", kind="stable")])
     numbers = [name for name in rows if str(name).startswith(("difference", "value"))]
     rows = rows.rename(columns={name: f"{name}{unit}" for name in numbers})
-    columns = {"item": "Of", "level_a": "Level A", "level_b": "Level B"}
+    columns = {"item": "Compared on", "level_a": "Level A", "level_b": "Level B"}
     columns |= {
         f"difference{unit}": "B minus A",
         "p_corrected": "Corrected p",

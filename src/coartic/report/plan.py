@@ -1,6 +1,7 @@
 """The layout and wording of a study's plan."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -50,6 +51,7 @@ def compose(result: Result) -> Page:
     columns = {"speakers": "Speakers", "repetitions": "Repetitions"}
     columns |= {"triplets": f"{noun.capitalize()}s", "tokens": "Tokens in all"}
     columns |= {"width_s": "Width", "chance": "Chance (%)"}
+    every = Table("plan", columns, brackets="the range of four forecasts in five")
     one = "a lag" if noun == "triplet" else "an onset"
     caption = f"Larger studies to the right. The dashed line is the {wanted} that is asked for."
     sections = [
@@ -57,9 +59,9 @@ def compose(result: Result) -> Page:
             "Chance and width by size",
             [READING.format(worlds=WORLDS, items=f"{noun}s", one=one)],
             [Picture("plan", caption, partial(plan_figure, result))],
-            [Table("plan", columns, rows=enough.head(8), caption="The smallest that will do.")],
+            [replace(every, rows=enough.head(8), caption="The smallest that will do.")],
         ),
-        Section("Every size", tables=[Table("plan", columns)], is_folded=True),
+        Section("Every size", tables=[every], is_folded=True),
     ]
     methods = (
         f"The sample size was planned with coartic {result.versions['coartic']} from a pilot with "

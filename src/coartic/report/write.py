@@ -10,11 +10,11 @@ from coartic.execution.memory import old_objects_frozen
 from coartic.execution.parallel import Progress, Workers
 from coartic.io.corrections import correctable_textgrids
 from coartic.io.marked_textgrids import write_marked_textgrids
-from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.recordings import MARKED_FOLDER
 from coartic.io.results import saving_result, with_earlier_alignments
+from coartic.phrasing import counted
 from coartic.report.levels import with_levels
-from coartic.report.page import Page, Section, write_page
+from coartic.report.page import Page, Section, is_simulated, write_page
 
 # Each has a module here with `compose(result) -> Page`.
 ANALYSES = (
@@ -67,15 +67,17 @@ def _compose(result: Result) -> Page:
         page = with_levels(page, result)
     count, findings, line = result.tokens_excluded, page.findings, "No token was excluded."
     if count:
-        tokens = "1 token was" if count == 1 else f"{count} tokens were"
+        tokens = counted(count, "token was", "tokens were")
         line = f"{tokens} excluded; excluded.csv gives the reasons."
         findings = [*findings, line]
     if len(dropouts := result.tables.get("dropouts", ())):
-        filled = f"Short dropouts were filled in {len(dropouts)} tokens; dropouts.csv counts them."
-        findings = [*findings, filled]
-    if any(name.endswith(SIMULATION_RECORD) for name in result.inputs):
+        filled = counted(len(dropouts), "token")
+        findings = [*findings, f"Short dropouts were filled in {filled}; dropouts.csv counts them."]
+    if is_simulated(result):
         page = replace(page, title=f"{page.title} (simulated data)")
-    sections = [*page.sections, Section("Exclusions", [line], tables=["excluded"])]
+    sections = [*page.sections]
+    if result.analysis != "plan":
+        sections.append(Section("Exclusions", [line], tables=["excluded"], is_folded=count > 10))
     if reading := result.settings.get("reading"):
         tables = ["unused"] * ("unused" in result.tables)
         sections.append(Section("What was read", reading, tables=tables, is_folded=True))

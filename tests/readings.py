@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 import soundfile
 from scipy import signal
 
+from coartic import Interval, Tier, read_tiers
+from coartic.io.annotations.textgrid import write_textgrid
 from coartic.simulate.sentence import Speaker, say
 
 RATE = 16_000
@@ -57,6 +60,17 @@ def grid_phrases(data, varying, **fixed):
     return clips
 
 
+def grid_sentences(data):
+    """Whole sentences, labelled by their first four words, of which most have four takes."""
+    clips = []
+    for path in sorted((data / "grid").glob("*.flac")):
+        words = [w for w in read_tiers(path.with_suffix(".TextGrid"))[0].intervals if w.label]
+        first = max(0, words[0].start - 0.1)
+        marks = {"begin": words[0].start - first, "finish": words[-1].end - first}
+        clips.append(Clip(path.stem[:4], cut(path, first, words[-1].end + 0.1), marks))
+    return clips
+
+
 def simulated_sentences(words, repetitions, rng, female=False):
     speaker = Speaker.draw(rng, female=female)
     clips = []
@@ -73,9 +87,9 @@ def in_order(clips, order, rng):
     by_word = {}
     for index in rng.permutation(len(clips)):
         by_word.setdefault(clips[index].word, []).append(clips[index])
-    blocks = list(zip(*by_word.values(), strict=False))
+    blocks = [list(filter(None, block)) for block in zip_longest(*by_word.values())]
     if order == "blocked":
-        return [clip for same in zip(*blocks, strict=True) for clip in same]
+        return [clip for same in by_word.values() for clip in same]
     if order == "shuffled":
         blocks = [[block[n] for n in rng.permutation(len(block))] for block in blocks]
     return [clip for block in blocks for clip in block]
@@ -142,6 +156,15 @@ def _pause(seconds, level, rng):
         burst *= np.hanning(len(burst)) * level / burst.std() * 10 ** (decibels / 20)
         pause[first : first + len(burst)] = burst
     return pause
+
+
+def mark(path, said):
+    """An example TextGrid, from one row of what was said."""
+    tiers = [Tier("token", (Interval(said["start"], said["end"], said["word"]),))]
+    if "landmark" in said:
+        tiers.append(Tier("landmark", (Interval(said["landmark"], said["landmark"], ""),), True))
+    write_textgrid(path, tiers)
+    return path
 
 
 def judge(tokens, truth):

@@ -16,9 +16,9 @@ LEAD_S = 0.06
 # A boundary is known by both its sides, so this much after the start must still be carrier.
 AHEAD_S, LATER_AHEAD_S = 0.03, 0.1
 SLOWEST, SPARE_S = 1.6, 0.15
-COEFFICIENTS, RANGE_DB, CHANGE_WEIGHT = 8, 45.0, 3.0
-STIFFNESS, SLACK = 6.0, 1.0
-ROUNDS, NEIGHBOURS = 2, 2
+COEFFICIENTS, RANGE_DB, CHANGE_WEIGHT = 6, 45.0, 3.0
+STIFFNESS, SLACK = 15.0, 1.0
+NEIGHBOURS = 2
 POOR_FIT_DEVIATIONS = 5.0
 
 Spoken = tuple[AudioFile, Utterance]
@@ -52,10 +52,12 @@ def _carry(
     length = max(until, example.utterance.start + AHEAD_S) - origin
     model = _frames((example.audio, example.utterance), lead, length, step)
     frames = np.stack([_frames(token, lead, SLOWEST * length + SPARE_S, step) for token in tokens])
-    paths, costs = warp(model, frames, STIFFNESS, SLACK)
-    # The speaker's own mean, laid out like the example, fits far better than another voice does.
-    for _ in range(ROUNDS):
-        paths, costs = warp(along(frames, paths).mean(axis=0), frames, STIFFNESS, SLACK)
+    paths, _ = warp(model, frames, STIFFNESS, SLACK)
+    # Another voice or microphone colours all that is said.
+    colour = np.mean(along(frames, paths) - model, axis=(0, 1))
+    paths, _ = warp(model + colour, frames, STIFFNESS, SLACK)
+    # The speaker's own mean, laid out like the example, fits better still.
+    paths, costs = warp(along(frames, paths).mean(axis=0), frames, STIFFNESS, SLACK)
     delays = ndimage.uniform_filter1d(
         (paths - np.arange(len(model))) * step, 2 * NEIGHBOURS + 1, mode="nearest"
     )

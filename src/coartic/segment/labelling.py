@@ -27,12 +27,18 @@ def label(
     """Fill in each utterance's prompt, word and note."""
     if in_order:
         for recording in recordings:
-            said = [item for item in recording.utterances if item.typed != ""]
+            said = [
+                item
+                for item in recording.utterances
+                if item.typed or (item.is_voiced and item.typed is None)
+            ]
+            for item in recording.utterances:
+                item.note = "It has no voice: perhaps a cough."
             require_same_count(recording, said, prompts)
             for number, (item, word) in enumerate(
                 zip(said, recording.script.prompts["word"], strict=True)
             ):
-                item.prompt, item.word = number, word
+                item.prompt, item.word, item.note = number, word, ""
     else:
         work = partial(_label_group, prompts=prompts)
         workers.map(work, _groups(recordings), stage="Matching prompts")

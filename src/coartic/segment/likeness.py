@@ -10,8 +10,8 @@ from coartic.segment.bands import cepstra, decibels
 from coartic.segment.warping import along, warp
 
 FRAMES, COEFFICIENTS, RANGE_DB = 48, 12, 40.0
-STIFFNESS, ROUNDS = 4.0, 3
-MOST_COMPONENTS, RIDGE = 200, 0.03
+STIFFNESS, ROUNDS = 8.0, 3
+MOST_COMPONENTS, RIDGE = 200, 0.01
 MOST_NEIGHBOURS = 3
 # However odd it sounds, a prompt in its place in the sequence stays one, unless it has no voice
 # or is over twice as long or short as the others of its word.

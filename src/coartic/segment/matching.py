@@ -12,6 +12,7 @@ from coartic.segment.sequence import MISREAD, SKIP, Reading, follow
 from coartic.segment.utterances import runs
 
 MOST_ROUNDS, MOST_SLIDES, SETTLED = 30, 8, 0.03
+GOOD, GROWTH = 0.95, 1.25
 SURE, LONGEST_ODD_RUN = 0.9, 2
 # The odds of a word that the user has typed.
 TYPED = 1e4
@@ -44,6 +45,10 @@ class _Solution(NamedTuple):
     share: float = 1.0
 
     @property
+    def labels(self) -> np.ndarray:
+        return np.vstack([reading.labels for reading in self.readings])
+
+    @property
     def log_likelihood(self) -> float:
         return sum(reading.log_likelihood for reading in self.readings)
 
@@ -59,7 +64,32 @@ class Matcher:
 
     def match(self) -> list[Match]:
         count = len(self._typed)
-        best = self._solve(Evidence(np.ones((count, len(self._counts))), np.ones(count)))
+        unheard = Evidence(np.ones((count, len(self._counts))), np.ones(count))
+        best = self._improve(unheard)
+        # With few words the search can lose its way. Near either end it has had no room to.
+        for direction in (1, -1):
+            matches = self._matches(best)
+            sure = sum(np.sum((m.prompts >= 0) & ~m.is_doubtful) for m in matches)
+            if sure >= GOOD * self._counts.sum() and not any(m.is_unheard for m in matches):
+                return matches
+            other = self._improve(self._from_one_end(unheard, direction))
+            best = max(best, other, key=lambda solution: solution.log_likelihood)
+        return self._matches(best)
+
+    def _from_one_end(self, evidence: Evidence, direction: int) -> Evidence:
+        """Learn the words from ever more of each recording."""
+        places = np.concatenate(
+            [np.arange(len(self._typed[t.rows]))[::direction] for t in self._takes]
+        )
+        reach = 2.0 * len(self._counts)
+        while reach < places.max():
+            labels = self._read(evidence).labels * (places < reach)[:, None]
+            evidence = self._likeness.judge(labels)
+            reach *= GROWTH
+        return evidence
+
+    def _improve(self, evidence: Evidence) -> _Solution:
+        best = self._solve(evidence)
         for _ in range(MOST_SLIDES if self._rotations else 0):
             paths = [(t.words, r.prompts) for t, r in zip(self._takes, best.readings, strict=True)]
             tries = slides(paths, best.evidence, self._rotations[0])
@@ -71,6 +101,9 @@ class Matcher:
             ):
                 break
             best = better
+        return best
+
+    def _matches(self, best: _Solution) -> list[Match]:
         # A reader who is seen to skip nothing is less likely to have done so unnoticed.
         prompts = self._counts.sum()
         skipped = prompts - sum(np.sum(reading.prompts >= 0) for reading in best.readings)
@@ -94,7 +127,7 @@ class Matcher:
         labels = np.zeros(evidence.odds.shape)
         for _ in range(MOST_ROUNDS):
             solution, earlier = self._read(evidence), labels
-            labels = np.vstack([reading.labels for reading in solution.readings])
+            labels = solution.labels
             if np.abs(labels - earlier).max() < SETTLED:
                 break
             evidence = self._likeness.judge(labels)

@@ -13,7 +13,7 @@ NOISE_SMOOTHING, NOISE_WINDOW, LEVEL_WINDOW = 9, 301, 401
 ABOVE_NOISE_DB = 6.0
 # How far below the nearby speech a stressed vowel, any vowel and any speech sound, can be.
 LOUD_RANGE_DB, VOWEL_RANGE_DB, SPEECH_RANGE_DB = 12.0, 25.0, 35.0
-VOICED, SHORTEST_VOWEL = 0.17, 4
+VOICED, BARELY_VOICED, LOW_BANDS, SHORTEST_VOWEL = 0.17, 0.1, 7, 4
 LONGEST_CLOSURE, LONGEST_CLICK, LONGEST_CONSONANTS = 12, 5, 30
 FIRST_SYLLABLE = 10
 PAUSES_S = np.geomspace(0.1, 1.5, 40)
@@ -41,10 +41,12 @@ class Hearing:
         # An opening follows a step in the noise at once, which a running minimum would not.
         floor = ndimage.grey_opening(smooth, size=(NOISE_WINDOW, 1)) + np.float32(SILENCE)
         is_audible = decibels(np.mean(frames.power / floor, axis=1)) > ABOVE_NOISE_DB
-        level = decibels(np.sum((frames.power - 2 * floor).clip(min=0), axis=1))
-        is_voiced = ndimage.binary_opening(
-            is_audible & (frames.voicing > VOICED), np.ones(SHORTEST_VOWEL)
-        )
+        excess = (frames.power - 2 * floor).clip(min=0)
+        level = decibels(excess.sum(axis=1))
+        # A creaky or quickly falling voice is barely periodic, but its power is a vowel's.
+        is_low = decibels(excess[:, :LOW_BANDS].sum(axis=1)) > level - 1
+        is_periodic = frames.voicing > np.where(is_low, BARELY_VOICED, VOICED)
+        is_voiced = ndimage.binary_opening(is_audible & is_periodic, np.ones(SHORTEST_VOWEL))
         nearby = _speech_level(level, is_voiced)
         is_sound = is_audible & (level > nearby - SPEECH_RANGE_DB)
         is_vowel = is_voiced & (level > nearby - VOWEL_RANGE_DB)
@@ -75,18 +77,18 @@ def find_phrases(hearing: Hearing) -> np.ndarray:
     """Stretches of sound with a voice in them. Breaths, clicks and coughs alone have none."""
     sounds = runs(hearing.is_sound)
     has_voice = np.array([hearing.is_vowel[first:stop].any() for first, stop in sounds], bool)
-    phrases = sounds[has_voice]
+    voiced, phrases = sounds[has_voice], sounds[has_voice]
     # A closure parts a consonant from its vowel, as in "speech".
-    for first, stop in sounds[~has_voice] if len(phrases) else ():
-        after = int(np.searchsorted(phrases[:, 0], first))
-        since = first - phrases[after - 1, 1] if after else np.inf
-        until = phrases[after, 0] - stop if after < len(phrases) else np.inf
+    for first, stop in sounds[~has_voice] if len(voiced) else ():
+        after = int(np.searchsorted(voiced[:, 0], first))
+        since = first - voiced[after - 1, 1] if after else np.inf
+        until = voiced[after, 0] - stop if after < len(voiced) else np.inf
         if stop - first > LONGEST_CONSONANTS or min(since, until) > LONGEST_CLOSURE:
             continue
         if since <= until:
             phrases[after - 1, 1] = stop
         elif stop - first > LONGEST_CLICK:
-            phrases[after, 0] = first
+            phrases[after, 0] = min(first, phrases[after, 0])
     return phrases
 
 

@@ -76,6 +76,22 @@ def test_a_misread_word_in_its_place_is_kept_and_flagged(clips, tmp_path):
     assert other.word in flagged["note"][14]
 
 
+def test_a_quick_restart_and_a_hesitation_keep_the_true_start(clips, tmp_path):
+    said = list(clips)
+    clip, cut = said[7], round(said[7].marks["end"] * 16_000)
+    lead = cut / 16_000 + 0.05
+    restarted = np.r_[clip.samples[:cut], np.zeros(800), clip.samples]
+    said[7] = replace(clip, samples=restarted, marks={k: v + lead for k, v in clip.marks.items()})
+    clip, cut = said[15], round(said[15].marks["landmark"] * 16_000)
+    halting = np.r_[clip.samples[:cut], np.zeros(7_000), clip.samples[cut:]]
+    said[15] = replace(clip, samples=halting)
+    audio, prompts, truth = read_out(tmp_path, said, slips=0, pauses=(0.9, 1.3))
+    result = segment(audio, prompts, pause=0.35)
+    assert result.tokens["word"].tolist() == truth["word"].tolist()
+    assert (result.tokens["start"] - truth["begin"]).abs().max() < 0.03
+    assert "false start" in result.tables["segments"].set_index("prompt")["note"][8]
+
+
 def test_a_fixed_order_that_could_be_shifted_gives_no_tokens_until_one_is_labelled(clips, tmp_path):
     cycle = readings.in_order(clips, "fixed", np.random.default_rng(0))
     audio, prompts, truth = read_out(tmp_path, cycle, slips={0: "skip"})

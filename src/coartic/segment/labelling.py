@@ -12,6 +12,7 @@ from coartic.segment.likeness import MOST_STRANGE, Likeness
 from coartic.segment.matching import Match, Matcher, Take
 from coartic.segment.misfit import require_fit, require_same_count
 from coartic.segment.recording import Recording, Utterance
+from coartic.segment.utterances import UNUSUAL_LENGTH
 from coartic.spelling import matching
 
 # A speaker with fewer prompts of a word is compared with the others.
@@ -42,6 +43,7 @@ def label(
     else:
         work = partial(_label_group, prompts=prompts)
         workers.map(work, _groups(recordings), stage="Matching prompts")
+    _drop_false_starts(recordings)
     vocabulary = {word for recording in recordings for word in recording.script.prompts["word"]}
     for item in (item for recording in recordings for item in recording.utterances):
         if item.typed == "":
@@ -50,6 +52,24 @@ def label(
             known = matching(item.typed, vocabulary)
             item.word = known[0] if len(known) == 1 else item.typed
             item.note = "" if len(known) == 1 else "This word is in no prompt. Check its spelling."
+
+
+def _drop_false_starts(recordings: Sequence[Recording]) -> None:
+    """A quick restart is found as one long utterance, whose start would be the false one's."""
+    alike: dict[tuple[str, str], list[Utterance]] = {}
+    for script, _, utterances, _ in recordings:
+        for item in (item for item in utterances if item.word and item.typed is None):
+            alike.setdefault((script.speaker, item.word), []).append(item)
+    for items in alike.values():
+        usual = np.median([item.sounding for item in items])
+        for item in items:
+            if not (last := item.after_pause) or item.sounding < UNUSUAL_LENGTH * usual:
+                continue
+            if min(last.sounding, item.sounding - last.sounding) > usual / UNUSUAL_LENGTH:
+                item.word, item.note = "", "It seems to be two utterances with a short pause."
+            elif last.sounding > max(usual / UNUSUAL_LENGTH, item.sounding - last.sounding):
+                item.note = f"A false start or a noise at {item.start:.1f} s was cut off it."
+                item.start, item.noise, item.level = last.start, last.noise, last.level
 
 
 def _groups(recordings: Sequence[Recording]) -> list[list[Recording]]:

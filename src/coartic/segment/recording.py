@@ -12,6 +12,7 @@ from coartic.io.prompts import Script
 from coartic.segment.bands import STEP_S, read_frames
 from coartic.segment.likeness import outline
 from coartic.segment.utterances import (
+    LONGEST_CLOSURE,
     Hearing,
     beginning_of_speech,
     choose_pause,
@@ -24,12 +25,14 @@ from coartic.spelling import tidy
 
 @dataclass
 class Utterance:
-    """From the beginning of speech to its end. Later steps fill in what follows `typed`.
+    """From the beginning of speech to its end. Later steps fill in `prompt` and what follows.
 
     Attributes:
         noise: The power in each band just before it.
         level: Of its first syllable, in decibels.
         typed: The user's label. It is empty if they took the label away, and None if untouched.
+        sounding: Its seconds without the pauses.
+        after_pause: What follows the longest pause in it, if it has one.
         prompt: Its place among the recording's prompts, or -1.
         word: Empty if it is left out.
     """
@@ -41,6 +44,8 @@ class Utterance:
     level: float
     is_voiced: bool
     typed: str | None = None
+    sounding: float = np.nan
+    after_pause: "Utterance | None" = None
     prompt: int = -1
     certainty: float = np.nan
     word: str = ""
@@ -67,15 +72,25 @@ def listen(script: Script, corrections: Corrections, pause: float | None) -> Rec
         noise, level = hearing.floor[first].copy(), hearing.first_syllable(first, span.stop)[1]
         return Utterance(start, end, shape, noise, level, hearing.is_vowel[span].any(), typed)
 
+    def found(parts: np.ndarray) -> Utterance:
+        start = beginning_of_speech(script.audio, hearing, parts[0, 0], parts[-1, 1])
+        end = min(round(float(parts[-1, 1] * STEP_S), 4), duration)
+        item = utterance(round(start, 4), end, None)
+        item.sounding = float(np.diff(parts).sum() * STEP_S)
+        return item
+
     marked = [item for item in corrections.items(UTTERANCES) if tidy(item.label)]
     utterances = [utterance(item.start, item.end, tidy(item.label)) for item in marked]
     cleared = [item for item in corrections.items(UTTERANCES) if not tidy(item.label)]
     spoken = join_phrases(phrases, pause)
-    for first, stop in [*spoken, *voiceless_sounds(hearing, spoken)]:
-        start = round(beginning_of_speech(script.audio, hearing, first, stop), 4)
-        end = min(round(float(stop * STEP_S), 4), duration)
-        if start < end and not _overlap(start, end, marked):
-            utterances.append(utterance(start, end, "" if _overlap(start, end, cleared) else None))
+    for parts in [*spoken, *voiceless_sounds(hearing, spoken)[:, None]]:
+        whole = found(parts)
+        if whole.start >= whole.end or _overlap(whole.start, whole.end, marked):
+            continue
+        whole.typed = "" if _overlap(whole.start, whole.end, cleared) else None
+        if (gaps := parts[1:, 0] - parts[:-1, 1]).max(initial=0) > LONGEST_CLOSURE:
+            whole.after_pause = found(parts[gaps.argmax() + 1 :])
+        utterances.append(whole)
     utterances.sort(key=lambda item: item.start)
     for before, after in pairwise(utterances):
         before.end = min(before.end, after.start)

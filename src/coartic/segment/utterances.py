@@ -18,6 +18,7 @@ LONGEST_CLOSURE, LONGEST_CLICK, LONGEST_CONSONANTS = 12, 5, 30
 FIRST_SYLLABLE = 10
 PAUSES_S = np.geomspace(0.1, 1.5, 40)
 USUAL_PAUSE_S = 0.3
+UNUSUAL_LENGTH = 1.2
 FINE_STEP_S, FINE_WINDOW_S, FINE_REACH_S = 0.001, 0.008, 0.04
 
 
@@ -104,18 +105,23 @@ def choose_pause(phrases: np.ndarray, prompts: int) -> float:
     return float(PAUSES_S[np.argmin(near + misfit + unusual)])
 
 
-def join_phrases(phrases: np.ndarray, pause_s: float) -> np.ndarray:
-    if not len(phrases):
-        return phrases
-    is_break = (phrases[1:, 0] - phrases[:-1, 1]) * STEP_S >= pause_s
-    return np.column_stack([phrases[np.r_[True, is_break], 0], phrases[np.r_[is_break, True], 1]])
+def join_phrases(phrases: np.ndarray, pause_s: float) -> list[np.ndarray]:
+    """The phrases of each utterance. Halves that a hesitation has parted are joined again."""
+    gaps = phrases[1:, 0] - phrases[:-1, 1]
+    if not len(breaks := np.flatnonzero(gaps * STEP_S >= pause_s) + 1):
+        return [phrases] if len(phrases) else []
+    lengths = np.add.reduceat(phrases[:, 1] - phrases[:, 0], np.r_[0, breaks])
+    shares, gaps = lengths / np.median(lengths), gaps[breaks - 1]
+    are_halves = np.maximum(shares[:-1], shares[1:]) < 1 / UNUSUAL_LENGTH
+    are_halves &= np.abs(np.log(shares[:-1] + shares[1:])) < np.log(UNUSUAL_LENGTH)
+    return np.split(phrases, breaks[~(are_halves & (gaps < np.median(gaps) / 2))])
 
 
-def voiceless_sounds(hearing: Hearing, utterances: np.ndarray) -> np.ndarray:
+def voiceless_sounds(hearing: Hearing, utterances: list[np.ndarray]) -> np.ndarray:
     """Other sounds as loud and long as a syllable: coughs, but also words in a creaky voice."""
     is_left = hearing.is_sound.copy()
-    for first, stop in utterances:
-        is_left[first:stop] = False
+    for phrases in utterances:
+        is_left[phrases[0, 0] : phrases[-1, 1]] = False
     sounds = runs(is_left)
     loud = np.array([hearing.is_loud[first:stop].sum() for first, stop in sounds])
     return sounds[loud >= FIRST_SYLLABLE]

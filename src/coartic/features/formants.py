@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from coartic.core.track import Track
 
@@ -30,7 +31,7 @@ def formants(
     """
     import parselmouth
 
-    count = math.floor((len(audio) / audio.rate - 1.5 * WINDOW_S) / time_step + 1e-6) + 1
+    count = frame_count(audio, time_step)
     values = np.full((max(count, 0), len(channels)), np.nan)
     if count > 0:
         # Praat centres its frames in the sound, so this length puts them on the MFCCs' clock.
@@ -67,19 +68,33 @@ def formants(
     )
 
 
-def _resampled(samples: np.ndarray, old: float, new: int) -> np.ndarray:
-    """Praat's own resampling filters the whole sound at once, so later sound would leak back."""
-    from scipy.signal import resample_poly
+def frame_count(audio: Track, time_step: float) -> int:
+    return math.floor((len(audio) / audio.rate - 1.5 * WINDOW_S) / time_step + 1e-6) + 1
 
+
+def _resampled(samples: np.ndarray, old: float, new: int) -> np.ndarray:
+    """Praat's own resampling filters the whole sound at once, so later sound would leak back.
+
+    This equals SciPy's `resample_poly`, whose package takes longer to import than most uses take.
+    """
     common = math.gcd(round(old), new)
     up, down = new // common, round(old) // common
-    return samples if up == down else resample_poly(samples, up, down, window=_filter(up, old, new))
+    if up == down:
+        return samples
+    half, phases = _filter(up, old, new)
+    taps, narrow = phases.shape[1], np.empty(-(-len(samples) * up // down))
+    padded = np.concatenate([np.zeros(taps - 1), samples, np.zeros(taps)])
+    windows = sliding_window_view(padded, taps)
+    for first in range(min(up, len(narrow))):
+        (newest, phase), own = divmod(first * down + half, up), narrow[first::up]
+        np.vecdot(windows[newest::down][: len(own)], phases[phase], out=own)
+    return narrow
 
 
 @lru_cache(maxsize=8)
-def _filter(up: int, old: float, new: int) -> np.ndarray:
-    from scipy.signal import firwin
-
-    return firwin(
-        2 * int(FILTER_REACH_S * old * up) + 1, new / 2, window=("kaiser", 5), fs=old * up
-    )
+def _filter(up: int, old: float, new: int) -> tuple[int, np.ndarray]:
+    """The half length of a low-pass filter at `up` times the old rate, and its `up` phases."""
+    half = int(FILTER_REACH_S * old * up)
+    weights = np.sinc(np.arange(-half, half + 1) * new / (old * up)) * np.kaiser(2 * half + 1, 5)
+    weights = np.pad(weights * up / weights.sum(), (0, -len(weights) % up))
+    return half, weights.reshape(-1, up).T[:, ::-1].copy()

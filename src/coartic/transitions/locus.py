@@ -11,6 +11,7 @@ from coartic.core.token import Token
 from coartic.execution.parallel import Workers
 from coartic.execution.per_token import Keeping, for_each_token
 from coartic.features.formants import WINDOW_S
+from coartic.features.kinds.formants import FormantsAtEnds
 from coartic.features.measure import measure
 from coartic.features.planning import plan
 from coartic.features.recipe import Recipe
@@ -52,6 +53,7 @@ def measure_f2(
         speakers = {"", *(vowel.speaker for vowel in vowels)}
         given = {speaker: hertz for speaker, hertz in ceilings.items() if speaker in speakers}
         recipe = plan(list(vowels), Recipe(features=["formants"], channels=["F2"], ceilings=given))
+        recipe = replace(recipe, sources={FormantsAtEnds(): ("F2",)})
         found, _ = for_each_token(
             lambda vowel: (
                 measure(vowel, recipe, longest=LONGEST_VOWEL_S).tracks[0].values[[0, -1], 0]

@@ -75,3 +75,23 @@ class Formants(Kind):
             f"{', '.join(channels)} came from Praat, with a formant ceiling of {ceilings} Hz by "
             "speaker; the last value was held where Praat found none."
         ]
+
+
+@dataclass(frozen=True)
+class FormantsAtEnds(Formants):
+    """A track that is only sure to have the first and last frames of `Formants`."""
+
+    def take(
+        self, span: Track, channels: Sequence[str], token: Token, recipe: Recipe
+    ) -> tuple[Track, int]:
+        if (steps := formants.frame_count(span, recipe.time_step) - 1) > 1:
+            ends = formants.formants(
+                span,
+                ceiling=recipe.ceilings[token.speaker],
+                time_step=steps * recipe.time_step,
+                channels=channels,
+            )
+            # Otherwise a value is held, perhaps from a frame between the two.
+            if np.isfinite(ends.values).all():
+                return ends, 0
+        return super().take(span, channels, token, recipe)

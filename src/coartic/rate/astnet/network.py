@@ -75,7 +75,10 @@ class AstNet(nn.Module):
     def recall(self, frame: Tensor) -> Tensor:
         """The pre-net. Its dropout stays on in use, which is why inference has a seed."""
         for layer in self.prenet:
-            frame = functional.dropout(layer(frame).relu(), PRENET_DROPOUT, training=True)
+            frame = layer(frame).relu()
+            # In use it is drawn on the CPU, so that a model predicts alike on every device.
+            kept = torch.ones(frame.shape, device=frame.device if self.training else "cpu")
+            frame = frame * functional.dropout(kept, PRENET_DROPOUT).to(frame.device)
         return frame
 
     def attend(self, recalled: Tensor, focus: Focus, memory: Memory) -> Focus:

@@ -24,9 +24,15 @@ import readings
 
 DATA = Path(sys.argv[1])
 TALK = sorted((DATA / "emodb").glob("1*.flac"))
-# None of these speakers and first words was used in developing the method.
+# The method was developed on other seeds, and mostly on the other speakers and first words.
 SPEAKERS = [f"s{number}" for number in range(17, 32, 2)]
 COMMANDS = ("place", "set")
+# A child's resource usage would count this process's own peak.
+WITH_PEAK_MEMORY = """
+import atexit, coartic.cli
+atexit.register(lambda: print(*(line for line in open("/proc/self/status") if "VmHWM" in line)))
+coartic.cli.main()
+"""
 
 
 def segment(folder, clips, rng, marked=None):
@@ -44,7 +50,7 @@ def segment(folder, clips, rng, marked=None):
 
 
 def labels(folder):
-    rng, words = np.random.default_rng(2027), sorted(PRONUNCIATIONS)
+    rng, words = np.random.default_rng(2031), sorted(PRONUNCIATIONS)
     sources = {
         "6 isolated words": [readings.isolated_words(DATA, name) for name in SPEAKERS],
         "4 GRID colours": [readings.grid_phrases(DATA, ["colour"], command=c) for c in COMMANDS],
@@ -89,19 +95,22 @@ def simulated(folder):
         coartic.read_contrasts(study / "contrasts.csv"),
     )
     result = coartic.segment_recordings([], study / "prompts.csv", example=study / "s01.TextGrid")
-    coartic.save_result(result, folder / "tokens")
     keys = ["speaker", "word", "repetition"]
     both = result.tokens.merge(truth.set_index(keys).add_prefix("true_"), on=keys)
     is_right = (both["start"] - both["true_start"]).abs() < 0.2
     print(f"Simulated: {is_right.sum()} right of {len(truth)} read, {len(result.tokens)} kept")
     describe_errors("Simulated", both[is_right])
-    ours, theirs = (
-        coartic.find_onsets(coartic.read_corpus(place / "tokens.csv"), contrasts).onsets["onset_s"]
-        for place in (folder / "tokens", study)
+    # What a millisecond of noise in the true starts does shows the onset estimate's own play.
+    truth["file"] = [str(study / file) for file in truth["file"]]
+    noise = np.random.default_rng(0).normal(0, 0.001, len(truth))
+    true, *others = (
+        coartic.find_onsets(coartic.Corpus.from_frame(tokens), contrasts).onsets["onset_s"]
+        for tokens in (truth, result.tokens, truth.assign(start=truth["start"] + noise))
     )
-    print(
-        "Onsets minus those from the true times, in ms:", (1000 * (ours - theirs)).round(1).tolist()
-    )
+    for name, onsets in zip(("segment's", "jittered true"), others, strict=True):
+        print(
+            f"Onsets from {name} times minus true, ms:", (1000 * (onsets - true)).round().tolist()
+        )
 
 
 def hour(folder):
@@ -118,12 +127,20 @@ def hour(folder):
             prompts += [clip.word for clip in clips]
         minutes = file.frames / 48_000 / 60
     pd.DataFrame({"word": prompts}).to_csv(folder / "hour.csv", index=False)
-    command = [sys.executable, "-m", "coartic", "segment", long, "--prompts", folder / "hour.csv"]
+    command = [
+        sys.executable,
+        "-c",
+        WITH_PEAK_MEMORY,
+        "segment",
+        long,
+        "--prompts",
+        folder / "hour.csv",
+    ]
     began = time.perf_counter()
     subprocess.run([*command, "--example", example, "--out", folder / "hour"], check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{minutes:.0f} minutes at 48 kHz: {time.perf_counter() - began:.1f} s", end=", ")
-    print(f"{used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1024:.0f} MB")
+    print(f"{used.ru_utime + used.ru_stime:.1f} s of CPU")
 
 
 for part in (labels, marks, simulated, hour):

@@ -42,7 +42,7 @@ def read_scripts(
     rows = _rows(table)
     files = _audio_files(recordings or _named_in(table))
     keys = {file: (*file.absolute().parent.parts[1:], file.stem) for file in files}
-    owners = {typed: _owner(table, typed, keys) for typed in set(table.text("file"))}
+    owners = _owners(table, keys)
     lines_of = rows.groupby(rows["file"].map(owners)).groups if "file" in rows else {}
     descriptions, scripts = Descriptions(layout), []
     for file, name in zip(files, _short_names(list(keys.values())), strict=True):
@@ -116,23 +116,28 @@ def _audio_files(paths: Sequence[Path]) -> list[Path]:
     return list(files.values())
 
 
-def _owner(table: Table, typed: str, keys: dict[Path, Key]) -> Path | None:
-    """The recording that a cell means, with or without its folders and ending."""
-    path = locate(table.path.parent, typed).absolute()
-    stem = path.stem if path.suffix.lower() in AUDIO_SUFFIXES else path.name
-    alike = {file: key for file, key in keys.items() if fold(key[-1]) == fold(stem)}
-    if "/" in typed.replace("\\", "/") and path.is_file():
-        # Folders may hold recordings of the same name, of which only some were given.
-        folders = {fold(key[-2]) for key in alike.values() if len(key) > 1}
-        named = {fold(Path(cell.replace("\\", "/")).parent.name) for cell in table.text("file")}
-        if folders <= named and fold(path.parent.name) not in folders:
-            return None
-    found = nearest((*path.parent.parts[1:], stem), alike)
-    if len(found) > 1:
-        raise InputError(
-            f"In {table.path}, {typed} could be {some_of(list(map(str, found)))}. Give its folder."
-        )
-    return found[0] if found else None
+def _owners(table: Table, keys: dict[Path, Key]) -> dict[str, Path | None]:
+    """The recording that each cell of the column file means, with or without folders and ending."""
+    by_name: dict[str, dict[Path, Key]] = {}
+    for file, key in keys.items():
+        by_name.setdefault(fold(key[-1]), {})[file] = key
+    paths = {cell: locate(table.path.parent, cell).absolute() for cell in set(table.text("file"))}
+    named_folders = {fold(path.parent.name) for path in paths.values()}
+    owners: dict[str, Path | None] = {}
+    for cell, path in paths.items():
+        stem = path.stem if path.suffix.lower() in AUDIO_SUFFIXES else path.name
+        # Folders may hold recordings of one name, of which only some were given.
+        alike = {
+            file: key
+            for file, key in by_name.get(fold(stem), {}).items()
+            if (folder := fold(file.absolute().parent.name)) == fold(path.parent.name)
+            or folder not in named_folders
+        }
+        if len(found := nearest((*path.parent.parts[1:], stem), alike)) > 1:
+            files = some_of(list(map(str, found)))
+            raise InputError(f"In {table.path}, {cell} could be {files}. Give its folder.")
+        owners[cell] = found[0] if found else None
+    return owners
 
 
 def _short_names(keys: list[Key]) -> list[str]:

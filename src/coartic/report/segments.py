@@ -14,7 +14,7 @@ CORRECTING = (
 )
 TERMS = (
     "“Left out” is not a token: an extra reading, talk, or a place where the reading may have "
-    "slipped. “Listen” is a token that sounds unusual but is in its place in the list. It is kept, "
+    "slipped. “Listen” is a token that is in its place in the list but seems unusual. It is kept, "
     "because choosing tokens by their sound would bias the analysis. The shaded part is the token."
 )
 RECORDINGS = Table(

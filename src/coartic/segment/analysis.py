@@ -14,7 +14,7 @@ from coartic.io.marked_textgrids import safe_path
 from coartic.io.output_folder import SIMULATION_RECORD
 from coartic.io.prompts import read_scripts
 from coartic.segment import tables
-from coartic.segment.carrying import Spoken, carry_marks
+from coartic.segment.carrying import carry_marks
 from coartic.segment.example import REACH_S, Example, read_example
 from coartic.segment.labelling import label
 from coartic.segment.misfit import NO_SPEECH
@@ -66,11 +66,9 @@ def segment_recordings(
     example = read_example(Path(settings.example), heard) if settings.example else None
     label(heard, table, workers, in_order=settings.in_order)
     if example:
-        workers.map(
-            lambda tokens: carry_marks(example, tokens), _by_speaker(heard), stage="Carrying marks"
-        )
+        carry_marks(example, heard, workers)
     for recording in heard:
-        _correct_marks(recording)
+        _correct_marks(recording, has_example=example is not None)
     inputs = [table, *(script.audio.path for script in scripts)]
     inputs += [Path(settings.example)] if settings.example else []
     inputs += filter(Path.is_file, [table.with_name(SIMULATION_RECORD)])
@@ -96,15 +94,7 @@ segment_recordings.__doc__ = (
 )
 
 
-def _by_speaker(recordings: Sequence[Recording]) -> list[list[Spoken]]:
-    tokens: dict[str, list[Spoken]] = {}
-    for script, _, utterances, _ in recordings:
-        own = tokens.setdefault(script.speaker, [])
-        own += [(script.audio, item) for item in utterances if item.word]
-    return list(filter(None, tokens.values()))
-
-
-def _correct_marks(recording: Recording) -> None:
+def _correct_marks(recording: Recording, *, has_example: bool) -> None:
     """The user's points replace the carried ones of the same name, in the nearest utterance."""
     corrections, utterances = recording.corrections, recording.utterances
 
@@ -119,8 +109,12 @@ def _correct_marks(recording: Recording) -> None:
     for time, _, name in corrections.items(MARKS):
         if (item := owner(time)) and (name := fold(name)).startswith((*tables.TIMES, "mark_")):
             item.marks[name] = time
-    for item in (item for item in utterances if item.word and item.marks):
+    for item in (item for item in utterances if item.word):
         start, end = item.marks.get("start", item.start), item.marks.get("end", item.end)
+        if has_example and "start" not in item.marks:
+            item.word, item.note = "", "Its start mark was removed. Put back a point called start."
+        elif not has_example and "start" in item.marks:
+            item.note = "It starts at your mark, and the others where speech does. Give --example."
         if end <= start:
             item.word, item.note = "", "Its end is not after its start. Check its marks."
         elif not start <= item.marks.get("landmark", start) <= end:

@@ -1,14 +1,17 @@
 """Carrying the example's marks to every token, by dynamic time warping."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from scipy import ndimage
 
+from coartic.execution.parallel import Workers
 from coartic.io.audio import AudioFile
 from coartic.segment.bands import cepstra, decibels, power_at
 from coartic.segment.example import Example
-from coartic.segment.recording import Utterance
+from coartic.segment.recording import Recording, Utterance
 from coartic.segment.warping import along, warp
 
 START_STEP_S, STEP_S, WINDOW_S = 0.005, 0.01, 0.016
@@ -24,8 +27,24 @@ POOR_FIT_DEVIATIONS = 5.0
 Spoken = tuple[AudioFile, Utterance]
 
 
-def carry_marks(example: Example, tokens: Sequence[Spoken]) -> None:
-    """Fill in the marks of one speaker's tokens. The start comes from the carrier alone."""
+def carry_marks(example: Example, recordings: Sequence[Recording], workers: Workers) -> None:
+    """Fill in the marks of every token."""
+    by_speaker: dict[str, list[Spoken]] = {}
+    for script, _, utterances, _ in recordings:
+        for item in (item for item in utterances if item.word):
+            by_speaker.setdefault(script.speaker, []).append((script.audio, item))
+    groups = list(by_speaker.values())
+    carried = workers.map(partial(_speakers_marks, example), groups, stage="Carrying marks")
+    for (_, item), (marks, fits) in zip(chain(*groups), chain(*carried), strict=True):
+        item.marks = marks
+        if not fits and not item.note:
+            item.note = "Its carrier is unlike the others', so check its start."
+
+
+def _speakers_marks(
+    example: Example, tokens: Sequence[Spoken]
+) -> list[tuple[dict[str, float], bool]]:
+    """Each token's marks, and whether its carrier fits. The start comes from the carrier alone."""
     start = example.marks["start"]
     others = {name: time for name, time in example.marks.items() if name != "start"}
     target = example.marks.get("landmark", np.inf) - WINDOW_S / 2
@@ -36,11 +55,10 @@ def carry_marks(example: Example, tokens: Sequence[Spoken]) -> None:
         times = np.hstack([times, _carry(example, tokens, [*others.values()], until, STEP_S)[0]])
     usual = np.median(costs)
     spread = max(1.48 * np.median(np.abs(costs - usual)), 0.15 * usual)
-    for (audio, item), row, cost in zip(tokens, times, costs, strict=True):
-        row = row.clip(0, audio.duration).round(4).tolist()
-        item.marks = dict(zip(["start", *others], row, strict=True))
-        if cost > usual + POOR_FIT_DEVIATIONS * spread and not item.note:
-            item.note = "Its carrier is unlike the others', so check its start."
+    times = times.clip(0, [[audio.duration] for audio, _ in tokens]).round(4).tolist()
+    fits = costs <= usual + POOR_FIT_DEVIATIONS * spread
+    marks = [dict(zip(["start", *others], row, strict=True)) for row in times]
+    return list(zip(marks, fits.tolist(), strict=True))
 
 
 def _carry(

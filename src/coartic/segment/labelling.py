@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,11 @@ def label(
                 item.prompt, item.word, item.note = number, word, ""
     else:
         work = partial(_label_group, prompts=prompts)
-        workers.map(work, _groups(recordings), stage="Matching prompts")
+        groups = _groups(recordings)
+        done = workers.map(work, groups, stage="Matching prompts")
+        # A cluster works on copies.
+        for recording, labelled in zip(chain(*groups), chain(*done), strict=True):
+            recording.utterances[:] = labelled.utterances
     _drop_false_starts(recordings)
     vocabulary = {word for recording in recordings for word in recording.script.prompts["word"]}
     for item in (item for recording in recordings for item in recording.utterances):
@@ -92,7 +97,7 @@ def _groups(recordings: Sequence[Recording]) -> list[list[Recording]]:
     return parts
 
 
-def _label_group(group: list[Recording], prompts: Path) -> None:
+def _label_group(group: list[Recording], prompts: Path) -> list[Recording]:
     utterances = [item for recording in group for item in recording.utterances]
     vocabulary = sorted({word for recording in group for word in recording.script.prompts["word"]})
     takes, first = [], 0
@@ -102,7 +107,7 @@ def _label_group(group: list[Recording], prompts: Path) -> None:
         if not recording.utterances:
             require_fit(recording, None, words, prompts)
     if not utterances:
-        return
+        return group
     likeness = Likeness(
         np.stack([item.outline for item in utterances]),
         np.array([max(0.01, item.end - item.start) for item in utterances]),
@@ -117,6 +122,7 @@ def _label_group(group: list[Recording], prompts: Path) -> None:
         require_fit(recording, found, take.words, prompts)
         for number, item in enumerate(recording.utterances):
             _describe(item, number, found, take.words, vocabulary)
+    return group
 
 
 def _describe(

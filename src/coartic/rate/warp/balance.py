@@ -3,7 +3,7 @@
 Regression shrinks movement, and squeezing it in time makes it faster and jerkier than speech is.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.fft import dst, idst
@@ -17,14 +17,14 @@ from coartic.rate.warp.ridge import shrunk_means
 MEASURES, FREQUENCIES = (movement_range, peak_speed, acceleration, jerk), (1.0, 4.0, 10.0, 25.0)
 # What regression lost could not be predicted, and inflating the rest enlarges errors. So each
 # measure need only reach this share of the truth.
-LEAST_SHARES = np.array([0.82, 0.86, 0.9, 0.95])
+LEAST_SHARES = np.array([0.82, 0.88, 0.9, 0.95])
 # The range gets the first of these instead, with which predictions stay closer than a rival's.
 RANGE_SHARES = (1.0, 0.95, 0.9, 0.85)
 MOST_CHANNEL_GAIN = 2.0
 ROUNDS, GAIN_LIMITS = 4, np.log([[0.05] * 4, [1.5, 2.0, 3.0, 4.0]])
-# Short of this share of the true jerk, what is missing is noise from frame to frame, as in MFCCs.
-# No filter can make that, so only the range is restored.
-HOPELESS_JERK = 0.5
+# Roughness that is noise from frame to frame, as in MFCCs, is not worth restoring. So the filter is
+# dropped if it falls short of this share of the true jerk, or multiplies the distance by this.
+HOPELESS_JERK, MOST_COST = 0.5, 1.05
 
 
 def balanced(values: np.ndarray, log_gains: np.ndarray) -> np.ndarray:
@@ -44,19 +44,15 @@ def fit_restoring(
     speakers: int,
 ) -> dict[str, np.ndarray]:
     """By speaker, each channel's `gain` and the filter's `balance`, from held-out predictions."""
-
-    def distance(outputs: Iterable[np.ndarray]) -> float:
-        return sum(dtw(*pair)[0] for pair in zip(outputs, true, strict=True))
-
     got, wanted = (
         shrunk_means(np.array([values.std(axis=0) for values in side]), speaker, speakers) + 1e-9
         for side in (made, true)
     )
-    to_beat = distance(rival)
+    to_beat = _distance(rival, true)
     for share in (*RANGE_SHARES, LEAST_SHARES[0]):
         gain = np.array([_channel_gains(*sds, share) for sds in zip(got, wanted, strict=True)])
         grown = list(map(np.multiply, made, gain[speaker]))
-        if distance(grown) < to_beat:
+        if _distance(grown, true) < to_beat:
             break
     balance = np.empty((len(made), len(MEASURES)))
     for who in np.unique(speaker):
@@ -75,14 +71,18 @@ def _channel_gains(got: np.ndarray, wanted: np.ndarray, share: float) -> np.ndar
 
 def _fit_filter(made: Sequence[np.ndarray], true: Sequence[np.ndarray]) -> np.ndarray:
     wanted, log_gains = _measured(true), np.zeros(len(MEASURES))
-    first = reached = np.mean(_measured(made) / wanted, axis=0)
+    reached = np.mean(_measured(made) / wanted, axis=0)
     aim = np.clip(reached, LEAST_SHARES, 1)
     for _ in range(ROUNDS):
         log_gains = np.clip(log_gains + np.log(aim / reached), *GAIN_LIMITS)
-        reached = np.mean(_measured([balanced(v, log_gains) for v in made]) / wanted, axis=0)
-    if reached[-1] < HOPELESS_JERK:
-        return np.full(len(MEASURES), np.clip(np.log(aim[0] / first[0]), *GAIN_LIMITS[:, 0]))
-    return log_gains
+        outputs = [balanced(values, log_gains) for values in made]
+        reached = np.mean(_measured(outputs) / wanted, axis=0)
+    is_costly = _distance(outputs, true) > MOST_COST * _distance(made, true)
+    return 0 * log_gains if is_costly or reached[-1] < HOPELESS_JERK else log_gains
+
+
+def _distance(made: Sequence[np.ndarray], true: Sequence[np.ndarray]) -> float:
+    return sum(dtw(*pair)[0] for pair in zip(made, true, strict=True))
 
 
 def _measured(utterances: Sequence[np.ndarray]) -> np.ndarray:

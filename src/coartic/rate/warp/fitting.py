@@ -40,8 +40,6 @@ def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generato
     arrays["blur"] = np.array([BLUR_FRAMES])
     arrays["phones"] = pack_inventory(example.phones for example in examples)
     arrays["usual"] = shrunk_means(_log_ratios(examples), _speaker_of(examples), speakers)
-    sentences = {name: n for n, name in enumerate(dict.fromkeys(e.sentence for e in examples))}
-    folds = [sentences[example.sentence] % INNER_FOLDS for example in examples]
     # A rough guess at each target aligns with it better than the source itself does.
     few = _enough(len(examples), speakers)
     guide = fit_affine(examples[few], speakers, is_diagonal=False)
@@ -50,10 +48,10 @@ def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generato
     aligned = [
         sample(e.target, (m[:-1] + m[1:]) / 2 - 0.5) for e, m in zip(examples, maps, strict=True)
     ]
-    arrays["taps"] = _fit_filter(arrays, examples[few], folds[few], aligned[few])
+    arrays["taps"] = _fit_filter(arrays, examples[few], aligned[few])
     every, lessons = 1 + sum(len(example.source) for example in examples) // MOST_FRAMES, []
     for example, fold, guess, edges, target in zip(
-        examples, folds, guesses, maps, aligned, strict=True
+        examples, _folds_of(examples), guesses, maps, aligned, strict=True
     ):
         left = target - context.filtered(example.source, arrays["taps"][example.speaker])
         stretches = np.diff(edges) / np.exp(arrays["usual"][example.speaker]) - 1
@@ -77,7 +75,7 @@ def fit_warp(examples: Sequence[Example], speakers: int, rng: np.random.Generato
 
 
 def _fit_filter(
-    arrays: Arrays, examples: Sequence[Example], folds: Sequence[int], aligned: Sequence[np.ndarray]
+    arrays: Arrays, examples: Sequence[Example], aligned: Sequence[np.ndarray]
 ) -> np.ndarray:
     """One filter for all of a speaker's channels. It holds most of undershoot from few pairs."""
     size = arrays["scale"][0] * np.sqrt(len(arrays["scale"]))
@@ -87,7 +85,9 @@ def _fit_filter(
         x = context.through_bank(source).reshape(source.size, -1)
         return x / size, (aligned[index] - source).reshape(-1, 1) / size
 
-    grams, crosses, _ = _products(rows, folds, _speaker_of(examples), len(arrays["usual"]) - 1)
+    grams, crosses, _ = _products(
+        rows, _folds_of(examples), _speaker_of(examples), len(arrays["usual"]) - 1
+    )
     return context.taps_of(fit_adapted(grams, crosses).weights[..., 0])
 
 
@@ -155,6 +155,11 @@ def _enough(pairs: int, speakers: int) -> slice:
 
 def _log_ratios(examples: Sequence[Example]) -> np.ndarray:
     return np.log([len(example.target) / len(example.source) for example in examples])
+
+
+def _folds_of(examples: Sequence[Example]) -> list[int]:
+    sentences = {name: n for n, name in enumerate(dict.fromkeys(e.sentence for e in examples))}
+    return [sentences[example.sentence] % INNER_FOLDS for example in examples]
 
 
 def _speaker_of(examples: Sequence[Example]) -> np.ndarray:

@@ -42,6 +42,8 @@ def figure_style() -> Iterator[None]:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.titlesize": 10,
+            # Finding a title's place measures every label of its axes.
+            "axes.titley": 1.0,
             "legend.frameon": False,
             "legend.fontsize": 8,
             "pdf.fonttype": 42,

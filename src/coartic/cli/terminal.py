@@ -1,9 +1,10 @@
 """What the commands show while they run and when they finish."""
 
+import logging
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -14,11 +15,24 @@ if TYPE_CHECKING:
     from coartic.execution.parallel import Progress
 
 SECONDS_BETWEEN_LOG_LINES = 5.0
+WITHOUT_FIGURES = ("alignment", "tracks")
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because the progress bar stands in for stderr.
+        print(record.getMessage(), file=sys.stderr, flush=True)
+
+
+_NOTICES = _Notices()
 
 
 @contextmanager
 def showing_progress() -> Iterator["Progress"]:
     """A bar with the time left on a terminal, and an occasional line in a log."""
+    compiling = logging.getLogger("coartic.compiling")
+    compiling.setLevel(logging.INFO)
+    compiling.addHandler(_NOTICES)
     if not sys.stderr.isatty():
         yield _LogLines()
         return
@@ -75,18 +89,24 @@ def analysing(
     out: Path, analysis: str, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Run]:
     """Check that `analysis` can go in `out` before the work, then save and sum up `run.result`."""
-    from coartic.io.output_folder import OutputFolder
-    from coartic.report.write import save_result, summarise
+    from coartic.execution.sharing import spares_started
 
-    table = "scores" if analysis == "rate" else analysis
-    earlier = OutputFolder(out, analysis=analysis).check(
-        [f"{table}.csv", "excluded.csv", "report.html"]
-    )
-    with working(out, scheduler) as progress:
-        yield (run := Run(progress))
+    with ExitStack() as stack:
+        # The other cores are idle while this process imports, so they get ready to draw.
+        if "coartic.report.write" not in sys.modules and analysis not in WITHOUT_FIGURES:
+            modules = ["coartic.report.write", f"coartic.report.{analysis}"]
+            stack.enter_context(spares_started(jobs, modules))
+        from coartic.io.output_folder import OutputFolder
+        from coartic.report.write import save_result, summarise
+
+        table = "scores" if analysis == "rate" else analysis
+        earlier = OutputFolder(out, analysis=analysis).check(
+            [f"{table}.csv", "excluded.csv", "report.html"]
+        )
+        yield (run := Run(stack.enter_context(working(out, scheduler))))
         if run.result is None:
             return
-        report = save_result(run.result, out, jobs=jobs, progress=progress)
+        report = save_result(run.result, out, jobs=jobs, progress=run.progress)
     print(summarise(run.result))
     if earlier and analysis == "alignment":
         print(f"They were added to {out}, in place of any earlier ones of the same recordings.")

@@ -72,8 +72,6 @@ class Workers:
     progress: Progress | None = None
     # For work that holds the GIL. Processes take a second to start, and copy their tasks.
     needs_processes: bool = False
-    # For work that stays on this machine even when there is a cluster.
-    is_local: bool = False
     store: WorkStore = field(default_factory=_store.get)
 
     def __post_init__(self) -> None:
@@ -115,12 +113,11 @@ class Workers:
         report = self.progress or (lambda stage, share: None)
         report(stage, 0.0)
         cores = max(1, min(self.jobs or cpu_count(), cpu_count(), len(tasks)))
-        on_cluster = _on_cluster.get() and not self.is_local
+        on_cluster = _on_cluster.get()
         is_remote = on_cluster or (self.needs_processes and cores > 1)
         # Threads start at once and share the data; the kernels release the GIL.
         run = Parallel(
             n_jobs=-1 if on_cluster else cores,
-            backend="loky" if self.is_local else None,
             prefer="processes" if is_remote else "threads",
             return_as="generator",
             **({} if on_cluster else {"initializer": _end_with, "initargs": (os.getpid(),)}),

@@ -56,7 +56,9 @@ def _texts(artist: Artist) -> Iterator[Text]:
 @cache
 def _plain_font() -> Path:
     """Every PDF cuts its letters out of a font, and from the whole one that is half of its time."""
-    options = subset.Options(layout_features=[], legacy_kern=True, notdef_outline=True)
+    options = subset.Options(
+        layout_features=[], legacy_kern=True, notdef_outline=True, hinting=False
+    )
     options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
     path, cutter = Path(tempfile.mkdtemp(), "plain.ttf"), subset.Subsetter(options)
     atexit.register(shutil.rmtree, path.parent, ignore_errors=True)

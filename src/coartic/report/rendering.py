@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -13,14 +13,13 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from coartic.execution.parallel import Workers
+from coartic.execution.sharing import share
 from coartic.figure_style import figure_style
 from coartic.report.fonts import choose_fonts
 
 DOTS_PER_INCH = 200
-# Drawing holds the GIL, and a process takes as long to start as several figures do to draw.
-FIGURES_A_PROCESS, MOST_PROCESSES = 8, 4
-# Each task takes a copy of the whole result with it.
-MOST_TASKS = 32
+# A process takes as long to start as several figures do to draw.
+FIGURES_A_PROCESS, MOST_PROCESSES = 4, 4
 
 
 class Rendered(NamedTuple):
@@ -38,13 +37,11 @@ def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> l
     # Another process would not have the caller's own style.
     style = {k: matplotlib.rcParams[k] for k in matplotlib.rcParams if not k.startswith("backend")}
     style |= {"figure.autolayout": False, "figure.constrained_layout.use": False}
-    size = 1 + len(draws) // MOST_TASKS
-    parts = replace(workers, jobs=jobs, needs_processes=True, is_local=True).map(
-        lambda part: [_render(draw, style) for draw in part],
-        [draws[first : first + size] for first in range(0, len(draws), size)],
-        stage="Drawing figures",
-    )
-    return [figure for part in parts for figure in part]
+    # Fitting letters to pixels is slow, and does not show at this resolution.
+    style["text.hinting"] = "no_hinting"
+    report = partial(workers.progress or (lambda stage, share: None), "Drawing figures")
+    report(0.0)
+    return share([partial(_render, draw, style) for draw in draws], jobs, report)
 
 
 def _render(draw: Callable[[], Figure], style: dict[Any, Any]) -> Rendered:
@@ -59,11 +56,20 @@ def _render(draw: Callable[[], Figure], style: dict[Any, Any]) -> Rendered:
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         # While a figure has any layout engine, even "none", saving draws it twice.
         figure.set_layout_engine(None)
+        _pin_labels(figure)
         figure.savefig(pdf, format="pdf", dpi=DOTS_PER_INCH, metadata={"CreationDate": None})
     preview = image.quantize(256, Image.Quantize.FASTOCTREE)
     return Rendered(
         _png(image, 2), _png(preview, 4), pdf.getvalue(), figure.get_figwidth(), missing
     )
+
+
+def _pin_labels(figure: Figure) -> None:
+    """Where they were just drawn, so that the ticks beside them are not measured again."""
+    for ax in figure.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            dots = axis.label.get_transform().transform(axis.label.get_position())
+            axis.set_label_coords(*ax.transAxes.inverted().transform(dots))
 
 
 def _png(image: Image.Image, effort: int) -> bytes:

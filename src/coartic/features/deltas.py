@@ -1,4 +1,7 @@
-"""Rates of change, as the slope of a line through neighbouring frames."""
+"""What neighbouring frames add to a frame: its rate of change, and its past."""
+
+import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,3 +26,11 @@ def backward_deltas(frames: np.ndarray) -> np.ndarray:
 def centred_deltas(frames: np.ndarray) -> np.ndarray:
     """Slopes around each frame but the last DELTA_REACH, which lack the frames after them."""
     return backward_deltas(frames)[..., DELTA_REACH:, :]
+
+
+def fading_sums(frames: np.ndarray, rate: float) -> np.ndarray:
+    """Each frame plus those before it, which fade by `rate` a frame. Time is the first axis."""
+    sums, keep = frames.copy(), math.exp(-rate)
+    for earlier, later in pairwise(sums):
+        later += keep * earlier
+    return sums

@@ -24,6 +24,10 @@ from coartic.onsets.prepare.design import centre_within
 from coartic.onsets.prepare.pair import PairData
 from coartic.settings.onsets import OnsetSettings
 
+# Carry-over and single channels are tested on this share of the shuffles, but on enough for so many
+# to pass the threshold.
+SIDE_SHARE, SIDE_TAIL = 0.2, 10
+
 
 @dataclass(frozen=True)
 class GroupOnset:
@@ -70,8 +74,10 @@ def examine(
     }
     # Read backwards, a frame is stamped with the first sample that it used.
     backwards = pair.frames[:, ::-1], (pair.times - pair.look_ahead)[::-1]
-    views = [backwards, *((view.frames, view.heard_at) for view in (pair, *parts.values()))]
-    from_the_end, detection, *alone = _chop(views, pair, labels, settings, store)
+    (detection,) = _chop([(pair.frames, pair.heard_at)], pair, labels, settings, store)
+    views = [backwards, *((part.frames, part.heard_at) for part in parts.values())]
+    fewer = labels[:, : round(max(SIDE_TAIL / settings.alpha, SIDE_SHARE * labels.shape[1]))]
+    from_the_end, *alone = _chop(views, pair, fewer, settings, store)
     fit = place(pair, detection, smoothing, carrier.has_offset)
     return Examination(
         pair,
@@ -120,8 +126,8 @@ def _chop(
     def chop() -> Arrays:
         return bundle([chop_linear(*v, pair.design, labels, settings.alpha).pack() for v in views])
 
-    inputs = pair.frames, pair.times, pair.look_ahead, pair.channels, pair.design, labels
-    key = fingerprint("linear", *inputs, len(views), settings.groups, settings.alpha)
+    inputs = (array for view in views for array in view)
+    key = fingerprint("linear", *inputs, pair.design, labels, settings.alpha)
     return [Detection.unpack(arrays) for arrays in unbundle(store.once(key, chop))]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coartic.features.deltas import backward_deltas
+from coartic.features.deltas import backward_deltas, fading_sums
 from coartic.onsets.detect.detection import TIE, Curves, Detection, detect_by_permutation
 from coartic.onsets.detect.ridge import HeldOut, try_held_out, try_within_cells
 from coartic.onsets.prepare.design import MOST_FOLDS, Design, centre_within
@@ -35,17 +35,16 @@ def chop_linear(
     """
     fold = np.unique(design.block % MOST_FOLDS, return_inverse=True)[1]
     targets = (labels - design.share_b[:, None]).astype(np.float32)
-    now, step = (
-        centre_within(frames, design.cell).astype(np.float32),
-        abs(heard_at[1] - heard_at[0]),
-    )
+    centred = centre_within(frames, design.cell).astype(np.float32)
+    now, slopes = centred.swapaxes(0, 1), backward_deltas(centred).swapaxes(0, 1)
+    step = abs(heard_at[1] - heard_at[0])
     scores: list[np.ndarray] = []
     guesses = []
     for parts in (
-        [_fading(now, step / LONG_MEMORY_S)],
-        [now, backward_deltas(now), _fading(now, step / SHORT_MEMORY_S)],
+        [fading_sums(now, step / LONG_MEMORY_S)],
+        [now, slopes, fading_sums(now, step / SHORT_MEMORY_S)],
     ):
-        features = _standardised(np.concatenate(parts, axis=2))
+        features = _standardised(np.ascontiguousarray(np.concatenate(parts, axis=2)))
         tests = [_try_shared(features, targets, fold)]
         if design.cell.any():
             tests.append(try_within_cells(features, targets, design.cell, fold))
@@ -66,22 +65,16 @@ def chop_linear(
     return replace(detect(best), start_p=start_p, differs=detect(recent).is_above)
 
 
-def _fading(frames: np.ndarray, rate: float) -> np.ndarray:
-    past, keep = frames.copy(), np.float32(np.exp(-rate))
-    for frame in range(1, frames.shape[1]):
-        past[:, frame] += keep * past[:, frame - 1]
-    return past
-
-
 def _standardised(features: np.ndarray) -> np.ndarray:
     """Shape (time, tokens, features), each with unit variance at each time.
 
     Tokens that lie far out are pulled in, because one bad label or cough can swamp a small study.
     """
-    spread = np.sqrt(np.einsum("ntc,ntc->tc", features, features, dtype=float) / len(features))
-    features /= np.where(spread > 0, spread, 1)
-    features /= np.sqrt(0.5 + 0.5 * np.mean(features**2, axis=2, keepdims=True))
-    return features.transpose(1, 0, 2)
+    _, tokens, width = features.shape
+    spread = np.sqrt(np.einsum("tnc,tnc->tc", features, features, dtype=float) / tokens)
+    features /= np.where(spread > 0, spread, 1).astype(np.float32)[:, None]
+    features /= np.sqrt(0.5 + 0.5 / width * np.einsum("tnc,tnc->tn", features, features))[..., None]
+    return features
 
 
 def _try_shared(features: np.ndarray, targets: np.ndarray, fold: np.ndarray) -> HeldOut:

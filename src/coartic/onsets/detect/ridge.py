@@ -1,17 +1,15 @@
 """Exact held-out ridge regression, for many frames and labellings at once."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-# Numba multiplies with SciPy's BLAS, whose threads can be limited only once it is loaded.
-import scipy.linalg  # noqa: F401
-
-from coartic.compiling import kernel
-
 RIDGE_PER_FEATURE = 4.0
 # The work within a cell grows with the square of its size, so larger ones are split.
 LARGEST_CELL = 40
+CACHED_VALUES = 1 << 17
+_upper_triangle = cache(np.triu_indices)
 
 
 class HeldOut(NamedTuple):
@@ -32,24 +30,10 @@ def try_held_out(known: np.ndarray, targets: np.ndarray) -> HeldOut:
         known: Shape (frames, folds, tokens, features).
         targets: Shape (folds, tokens, labellings).
     """
-    frames, _, size, width = known.shape
+    *_, size, width = known.shape
     ridge = RIDGE_PER_FEATURE * width * np.eye(width, dtype=known.dtype)
-    sums = np.zeros((2, frames, targets.shape[2]), known.dtype)
-    found = HeldOut(sums[0], sums[1], np.empty(known.shape[:3], known.dtype))
     # The same numbers, by way of whichever matrices are smaller.
-    if size >= width:
-        # Each fold's own sums are taken out of the normal equations of the whole.
-        grams = known.swapaxes(2, 3) @ known
-        inverses = np.linalg.inv(grams.sum(axis=1, keepdims=True) + ridge - grams)
-        _by_features(known, targets, grams, inverses, found)
-    else:
-        # A fold's held-out errors are its fitted errors, over one less its block of the hat matrix.
-        rows = known.reshape(frames, -1, width)
-        reach = known @ np.linalg.inv(rows.swapaxes(1, 2) @ rows + ridge)[:, None]
-        hats = reach @ known.swapaxes(2, 3)
-        inflation = np.linalg.inv(np.eye(size, dtype=known.dtype) - hats)
-        _by_tokens(rows, targets, inflation @ reach, inflation @ hats, found)
-    return found
+    return (_by_features if size >= width else _by_tokens)(known, targets, ridge)
 
 
 def try_within_cells(
@@ -75,56 +59,60 @@ def try_within_cells(
         apart = fold[members, None] != fold[members]
         likeness = reach[:, members] @ known[:, members].mT
         # Centring a cell makes its tokens unlike each other, which must not count as evidence.
-        likeness = (likeness - likeness[:, apart].mean(axis=1)[:, None, None]) * apart
+        likeness -= np.tensordot(likeness, apart / apart.sum(dtype=known.dtype))[:, None, None]
+        likeness *= apart
         guesses[:, members] = likeness @ targets[members, 0]
-        first, second = np.triu_indices(len(members))
-        forms = np.vstack([likeness, likeness @ likeness])[:, first, second]
-        forms[:, first != second] *= 2
-        sums += forms @ (targets[members[first]] * targets[members[second]])
+        basis, amounts = _spanned(targets[members])
+        reached, (first, second) = likeness @ basis, _upper_triangle(len(amounts))
+        forms = np.vstack([basis.T @ reached, reached.mT @ reached])[:, first, second]
+        forms *= (1 + (first != second)).astype(known.dtype)
+        sums += forms @ (amounts[first] * amounts[second])
     return HeldOut(sums[:frames], sums[frames:], guesses)
 
 
-@kernel(nogil=True)
-def _by_features(
-    known: np.ndarray, targets: np.ndarray, grams: np.ndarray, inverses: np.ndarray, found: HeldOut
-) -> None:
-    frames, folds, _, width = known.shape
-    moments = np.empty((folds, width, targets.shape[2]), known.dtype)
-    total, work = np.empty_like(moments[0]), np.empty_like(moments[0])
-    weights = np.empty_like(total)
-    for frame in range(frames):
-        total[:] = 0
-        for fold in range(folds):
-            total += np.dot(known[frame, fold].T, targets[fold], moments[fold])
-        for fold in range(folds):
-            np.dot(inverses[frame, fold], np.subtract(total, moments[fold], work), weights)
-            _add_products(weights, moments[fold], found.products[frame])
-            _add_products(weights, np.dot(grams[frame, fold], weights, work), found.squares[frame])
-            found.guesses[frame, fold] = known[frame, fold] @ weights[:, 0].copy()
+def _by_features(known: np.ndarray, targets: np.ndarray, ridge: np.ndarray) -> HeldOut:
+    """Each fold's own sums are taken out of the normal equations of the whole."""
+    grams = known.mT @ known
+    inverses = np.linalg.inv(grams.sum(axis=1, keepdims=True) + ridge - grams)
+    sums = np.empty((2, len(known), targets.shape[2]), known.dtype)
+    first = np.empty((*grams.shape[:3], 1), known.dtype)
+    for at in _blocks(len(known), grams[0, ..., 0].size * targets.shape[2]):
+        moments = known[at].mT @ targets
+        weights = inverses[at] @ (moments.sum(axis=1, keepdims=True) - moments)
+        sums[0, at] = np.einsum("tfwl,tfwl->tl", weights, moments)
+        sums[1, at] = np.einsum("tfwl,tfwl->tl", weights, np.matmul(grams[at], weights, moments))
+        first[at] = weights[..., :1]
+    return HeldOut(sums[0], sums[1], (known @ first)[..., 0])
 
 
-@kernel(nogil=True)
-def _by_tokens(
-    rows: np.ndarray,
-    targets: np.ndarray,
-    from_all: np.ndarray,
-    from_own: np.ndarray,
-    found: HeldOut,
-) -> None:
-    predicted, from_fold = np.empty_like(targets[0]), np.empty_like(targets[0])
-    moments = np.empty((rows.shape[2], targets.shape[2]), rows.dtype)
-    for frame in range(len(rows)):
-        np.dot(rows[frame].T, targets.reshape(-1, targets.shape[2]), moments)
-        for fold in range(len(targets)):
-            np.dot(from_all[frame, fold], moments, predicted)
-            predicted -= np.dot(from_own[frame, fold], targets[fold], from_fold)
-            _add_products(predicted, targets[fold], found.products[frame])
-            _add_products(predicted, predicted, found.squares[frame])
-            found.guesses[frame, fold] = predicted[:, 0]
+def _by_tokens(known: np.ndarray, targets: np.ndarray, ridge: np.ndarray) -> HeldOut:
+    """A fold's held-out errors are its fitted errors, over one less its block of the hat matrix."""
+    frames, folds, size, width = known.shape
+    rows = known.reshape(frames, -1, width)
+    reach = known @ np.linalg.inv(rows.mT @ rows + ridge)[:, None]
+    hats = reach @ known.mT
+    inflation = np.linalg.inv(np.eye(size, dtype=known.dtype) - hats)
+    basis, amounts = _spanned(targets)
+    from_all, from_own = (inflation @ reach).reshape(rows.shape), inflation @ hats @ basis
+    spans = (basis.mT @ known).reshape(frames, -1, width)
+    flat, sums = targets.reshape(folds * size, -1), np.empty((2, frames, targets.shape[2]), "f4")
+    guesses = np.empty(rows.shape[:2], known.dtype)
+    for at in _blocks(frames, flat.size):
+        predicted = from_all[at] @ (spans[at].mT @ amounts.reshape(-1, flat.shape[1]))
+        predicted -= (from_own[at] @ amounts).reshape(predicted.shape)
+        sums[0, at] = np.einsum("tnl,nl->tl", predicted, flat)
+        sums[1, at] = np.einsum("tnl,tnl->tl", predicted, predicted)
+        guesses[at] = predicted[..., 0]
+    return HeldOut(sums[0], sums[1], guesses.reshape(known.shape[:3]))
 
 
-@kernel(nogil=True)
-def _add_products(first: np.ndarray, second: np.ndarray, sums: np.ndarray) -> None:
-    for row in range(len(first)):
-        for column in range(len(sums)):
-            sums[column] += first[row, column] * second[row, column]
+def _spanned(targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`targets` as a basis times amounts. Shuffles within pairs of tokens need half the rows."""
+    sizes, axes = np.linalg.eigh(targets @ targets.mT)
+    basis = axes[..., np.sum(sizes < 1e-5 * sizes.max(), axis=-1).min() :]
+    return basis, basis.mT @ targets
+
+
+def _blocks(frames: int, values_each: int) -> list[slice]:
+    step = max(1, CACHED_VALUES // values_each)
+    return [slice(first, first + step) for first in range(0, frames, step)]

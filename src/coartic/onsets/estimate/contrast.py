@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from coartic.onsets.estimate.model import MODEL, Model
 from coartic.onsets.estimate.noise import Whitening, fit_whitening
@@ -54,8 +55,8 @@ class Contrast:
     def tokens(self) -> np.ndarray:
         """Shape (time, tokens, channels), without the channels that tell nothing apart."""
         values = self._merge(self.frames.swapaxes(0, 1))
-        varies = np.any(values != values[:, self.design.first_of_cell], axis=(0, 1))
-        return values[..., varies | ~varies.any()]
+        varies = np.any(values != values.take(self.design.first_of_cell, axis=1), axis=(0, 1))
+        return values.compress(varies | ~varies.any(), axis=2)
 
     @cached_property
     def carrier(self) -> np.ndarray:
@@ -64,7 +65,7 @@ class Contrast:
 
     @cached_property
     def centred(self) -> np.ndarray:
-        return self.tokens - self.carrier[:, self.design.cell]
+        return self.tokens - self.carrier.take(self.design.cell, axis=1)
 
     @cached_property
     def whitening(self) -> Whitening:
@@ -106,8 +107,8 @@ class Contrast:
         return int(slight.max(initial=-1)) + 1, sure, most
 
     def _merge(self, values: np.ndarray) -> np.ndarray:
-        whole = values[: len(values) - len(values) % self.merged]
-        return whole.reshape(-1, self.merged, *values.shape[1:]).mean(axis=1, dtype=float)
+        whole = np.ascontiguousarray(values[: len(values) - len(values) % self.merged], float)
+        return whole.reshape(-1, self.merged, *values.shape[1:]).mean(axis=1)
 
 
 def split(white: np.ndarray, precision: np.ndarray) -> list[Part]:
@@ -144,7 +145,9 @@ def weak_stage(times: np.ndarray, onsets: np.ndarray, model: Model) -> np.ndarra
 
 def inverse_root(signal: np.ndarray) -> np.ndarray:
     """Whitens white noise plus `signal`. Each row uses only the frames up to its own."""
-    return np.linalg.inv(np.linalg.cholesky(signal + np.eye(signal.shape[-1])))
+    roots = np.linalg.cholesky(signal + np.eye(signal.shape[-1]))
+    each = [dtrtri(root.T)[0].T for root in roots.reshape(-1, *roots.shape[-2:])]
+    return np.reshape(each, roots.shape)
 
 
 def support_of(energy: np.ndarray | float, df: int) -> np.ndarray:

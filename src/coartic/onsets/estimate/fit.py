@@ -38,17 +38,21 @@ class Fit:
 
 
 def fit_onset(
-    contrast: Contrast, smoothing: Smoothing, has_offset: bool, units: Sequence[Hashable]
+    contrast: Contrast,
+    smoothing: Smoothing,
+    has_offset: bool,
+    units: Sequence[Hashable],
+    alignments: int = ALIGNMENTS,
 ) -> Fit:
     """`units` names the speakers or, if there is only one, the tokens."""
     design, moved = contrast.design, np.zeros(contrast.design.speakers)
     rises = tabulate(smoothing, contrast.merged, contrast.frame_step, contrast.model)
-    for turn in range(ALIGNMENTS + 1):
+    for turn in range(alignments + 1):
         stages = Stages(Window.of(contrast), has_offset, slice(None))
         curve, anchors = stages.rough_rise(rises)
         timing = measure_timing(stages, curve)
         contrast, further = align_speakers(contrast, timing.speakers)
-        if turn == ALIGNMENTS or not further.any():
+        if turn == alignments or not further.any():
             break
         moved += further
     candidates = stages.draw(rises, anchors, timing.jitters)

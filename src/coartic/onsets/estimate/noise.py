@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from coartic.features.deltas import fading_sums
 from coartic.onsets.estimate.model import Model
 
 
@@ -89,16 +91,12 @@ def _covariance(values: np.ndarray, df: int, floor: np.ndarray) -> tuple[np.ndar
 
 
 def _predict_away(values: np.ndarray, taps: np.ndarray) -> np.ndarray:
-    left = values * taps[:, 0, None, None]
-    for lag in range(1, min(taps.shape)):
-        left[lag:] += values[:-lag] * taps[lag:, lag, None, None]
-    return left
+    order, flat = taps.shape[1], values.reshape(len(values), -1)
+    recent = sliding_window_view(np.pad(flat, [(order - 1, 0), (0, 0)]), order, 0)
+    return (taps[:, None, ::-1].copy() @ recent.mT).reshape(values.shape)
 
 
 def _fade(values: np.ndarray, memory: float) -> np.ndarray:
     """The mean of each frame and those before it, whose weights fall by e in `memory` frames."""
-    faded = values.copy()
     newest = np.expm1(-1 / memory) / np.expm1(-(np.arange(len(values)) + 1) / memory)
-    for frame in range(1, len(values)):
-        faded[frame] += (faded[frame - 1] - faded[frame]) * (1 - newest[frame])
-    return faded
+    return (fading_sums(values, 1 / memory).T * newest).T

@@ -34,7 +34,7 @@ class Rises(NamedTuple):
     def sample(self, rows: np.ndarray, anchors: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Shape (time, anchors x rows)."""
         index = np.rint((times[:, None] - anchors + TIE_S) / GRAIN_S).astype(np.intp) + BEFORE
-        return self.curves.take(index, axis=0, mode="clip")[..., rows].reshape(len(times), -1)
+        return self.curves.take(rows, 1).take(index, axis=0, mode="clip").reshape(len(times), -1)
 
 
 @lru_cache(maxsize=8)

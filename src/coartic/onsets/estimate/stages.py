@@ -97,15 +97,17 @@ class Stages:
 
     def support(self, curves: np.ndarray, weak: slice) -> np.ndarray:
         """Shape (weak stages, curves): the log likelihood, with each curve at its best size."""
-        total = np.zeros(())
+        # Whitening uses only the past, so frames before every curve begins add nothing to a match.
+        total, on = np.zeros(()), slice(int(np.argmax(curves.any(axis=1))), None)
         # Each stage has one size in the two shared parts, and another in the cells' own.
         for group in (slice(2), slice(2, 3))[: len(self.parts) - 1]:
             noise, energy = np.zeros(()), np.zeros((), np.float32)
             for part, allowance in zip(self.parts[group], self.allowances[group], strict=True):
                 root = inverse_root(allowance + part.weak_variance * self.weak[:, weak])
-                values, white = root @ part.values, (root @ self.whiten).astype(np.float32) @ curves
-                match = values.mT.astype(np.float32) @ white
-                matched, norms = (np.einsum("vwtc,vwtc->vwc", x, x) for x in (match, white))
+                values = root @ part.values
+                white = (root[..., on, on] @ self.whiten[on, on]).astype(np.float32) @ curves[on]
+                match = (values[..., on, :] @ values[..., on, :].mT).astype(np.float32) @ white
+                matched, norms = (np.einsum("vwtc,vwtc->vwc", x, white) for x in (match, white))
                 energy = energy + matched / (norms + 1e-9)
                 determinant = part.df * np.log(np.einsum("vwtt->vwt", root))
                 noise = noise + np.sum(determinant - np.sum(values**2, 3) / 2, 2, keepdims=True)
@@ -133,8 +135,9 @@ class Stages:
         prior = np.tile(rises.log_prior[rows] + jitters[rises.jitter[rows]], len(anchors))
         chances = softmax(self.support(curves, slice(2)) + prior, axis=1).mean(axis=0)
         drawn = np.searchsorted(np.cumsum(chances), (np.arange(RESAMPLED) + 0.5) / RESAMPLED)
+        drawn, counts = np.unique(drawn, return_counts=True)
         anchor, row = anchors[drawn // len(rows)], rows[drawn % len(rows)]
-        weight, gap = prior[drawn] - np.log(chances[drawn]), anchors[1] - anchors[0]
+        weight, gap = prior[drawn] - np.log(chances[drawn] / counts), anchors[1] - anchors[0]
         return Candidates(curves[:, drawn], anchor - rises.lead[row], rises.shape[row], weight, gap)
 
     def posterior(self, rises: Candidates) -> tuple[np.ndarray, np.ndarray]:
@@ -143,7 +146,7 @@ class Stages:
         # A weak stage leads by a gamma-distributed time, of shape four.
         lead = 4 * (rises.onsets - self.starts[:, None]).clip(min=0) / model.weak_lead_s
         staged = model.weak_chance * lead**3 * np.exp(-lead) / 6 * 4 * gap / model.weak_lead_s
-        prior = np.vstack([np.full(RESAMPLED, 1 - model.weak_chance), staged])
+        prior = np.vstack([np.full(len(rises.onsets), 1 - model.weak_chance), staged])
         # A weak stage has begun by the time that the evidence is sure.
         prior[1:][self.starts > self.window.sure + TIE_S] = 0
         with np.errstate(divide="ignore"):

@@ -26,7 +26,7 @@ def onset_errors(placement: Placement, units: np.ndarray) -> pd.Series:
     if not isinstance(fit, Fit):
         return pd.Series(dtype=float)
     if pair.design.speakers == 1:
-        return pd.Series(list(map(fit.posterior.errors.get, pair.tokens))).groupby(units).sum()
+        return pd.Series(list(map(fit.posterior.errors.get, pair.units))).groupby(units).sum()
 
     def onset(keep: np.ndarray, design: Design) -> float:
         rest = Contrast(pair.frames[keep], pair.times, design)

@@ -8,13 +8,15 @@ import numpy as np
 from coartic.onsets.detect.linear import chop_linear
 from coartic.onsets.estimate.contrast import Contrast
 from coartic.onsets.estimate.distribution import Estimate
-from coartic.onsets.estimate.fit import Fit, fit_onset
+from coartic.onsets.estimate.fit import ALIGNMENTS, Fit, fit_onset
 from coartic.onsets.estimate.smoothing import Smoothing
 from coartic.onsets.prepare.design import Design
 from coartic.onsets.prepare.pair import PairData
 
 SPLITS, FEWEST_IN_A_HALF = 3, 2
 LEVEL, SHUFFLES = 0.05, 99
+# Standard errors by which a speaker's own rise is beyond doubt.
+PLAIN = 6.0
 
 
 class Stability(NamedTuple):
@@ -40,9 +42,12 @@ class Stability(NamedTuple):
 def measure_stability(
     pair: PairData, fit: Fit, smoothing: Smoothing, rng: np.random.Generator
 ) -> Stability:
+    """Speakers stay lined up as they were for all the tokens."""
+    aligned = fit.window.contrast
+
     def onset_of(keep: np.ndarray) -> float:
-        half = Contrast(pair.frames[keep], pair.times, pair.design.subset(keep))
-        return refit_onset(half, smoothing, fit.has_offset)
+        half = Contrast(aligned.frames[keep], aligned.frame_times, pair.design.subset(keep))
+        return refit_onset(half, smoothing, fit.has_offset, alignments=0)
 
     halves = []
     for _ in range(SPLITS):
@@ -56,10 +61,13 @@ def measure_stability(
     return Stability(whole, without, tuple(halves), _sole_speaker(pair, fit, rng))
 
 
-def refit_onset(part: Contrast, smoothing: Smoothing, has_offset: bool) -> float:
+def refit_onset(
+    part: Contrast, smoothing: Smoothing, has_offset: bool, alignments: int = ALIGNMENTS
+) -> float:
     """The onset of some of a pair's tokens."""
     units = range(part.design.speakers if part.design.speakers > 1 else len(part.frames))
-    return max(0, Estimate.of(*fit_onset(part, smoothing, has_offset, units).posterior).value)
+    fit = fit_onset(part, smoothing, has_offset, units, alignments)
+    return max(0, Estimate.of(*fit.posterior).value)
 
 
 def _deal(design: Design, rng: np.random.Generator) -> np.ndarray:
@@ -77,6 +85,8 @@ def _deal(design: Design, rng: np.random.Generator) -> np.ndarray:
 
 def _sole_speaker(pair: PairData, fit: Fit, rng: np.random.Generator) -> str | None:
     design, window = pair.design, fit.window
+    if np.sum(fit.timing.clarity > PLAIN) > 1:
+        return None
     energy = np.sum(window.whiten(window.contrast.differences) ** 2, axis=(0, 2))
     strongest = np.bincount(
         design.speaker, (energy - np.median(energy)) @ design.cell_means

@@ -133,8 +133,8 @@ def _shift(contrast: Contrast, shifts: np.ndarray) -> Contrast:
     design, length = contrast.design, len(contrast.frame_times)
     by = shifts[design.cell] * (design.is_b - 0.5) / contrast.frame_step
     edge = min(int(np.ceil(np.abs(by).max())), length // 8)
-    position = (np.arange(edge, length - edge) + by[:, None]).clip(0, length - 1)[..., None]
+    position = (np.arange(edge, length - edge) + by[:, None]).clip(0, length - 1)
     before = position.astype(np.intp).clip(max=length - 2)
-    first, second = (np.take_along_axis(contrast.frames, before + n, axis=1) for n in (0, 1))
-    frames = first + (position - before) * (second - first)
+    first, second = (contrast.frames[np.arange(len(by))[:, None], before + n] for n in (0, 1))
+    frames = first + (position - before)[..., None] * (second - first)
     return replace(contrast, frames=frames, frame_times=contrast.frame_times[edge : length - edge])

@@ -34,6 +34,7 @@ class Production:
     frames: Track
     origin: float
     filled: int
+    number: int
 
 
 def in_order(tokens: Sequence[Token]) -> list[Token]:
@@ -72,8 +73,8 @@ def load_productions(
     windowed = [track.start for track in every if track.look_ahead]
     first = max(windowed) if windowed else _shared_offset([track.start for track in every], rate)
     return [
-        Production(token, side_by_side(tracks, first, rate), origins[token], measured[token].filled)
-        for token, tracks in aligned.items()
+        Production(t, side_by_side(tracks, first, rate), origins[t], measured[t].filled, number)
+        for number, (t, tracks) in enumerate(aligned.items())
     ], excluded
 
 

@@ -69,8 +69,11 @@ class PairData:
 
     @property
     def units(self) -> Sequence[Hashable]:
-        """What was sampled: the speakers or, if there is only one, the tokens."""
-        return self.speakers if self.design.speakers > 1 else self.tokens
+        """What was sampled: the speakers or, if there is only one, the tokens.
+
+        Tokens go by number, because a pair may be analysed on copies in another process.
+        """
+        return self.speakers if self.design.speakers > 1 else [p.number for p in self.productions]
 
     def token_times(self, name: str) -> np.ndarray:
         """A time such as "landmark" for each token, from its start; NaN where none is given."""

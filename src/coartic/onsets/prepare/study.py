@@ -1,6 +1,6 @@
 """From a corpus and its contrasts to pairs that are ready to analyse."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,9 +62,9 @@ def prepare_study(corpus: Corpus, settings: OnsetSettings, workers: Workers) -> 
     harmless = tuple(
         match_name(name, [*columns, *UNLISTED], "column") for name in settings.harmless
     )
-    tokens = []
+    tokens, twins = [], {fold(word): word for word in sorted(words, reverse=True)}
     for token in in_order(corpus.tokens):
-        if reason := _unusable(token, words, strata):
+        if reason := _unusable(token, words, twins, strata):
             excluded.append(Exclusion.of(token, reason))
         elif token.word in words:
             tokens.append(token)
@@ -90,16 +90,17 @@ def prepare_study(corpus: Corpus, settings: OnsetSettings, workers: Workers) -> 
     return Study(settings, recipe, comparisons, productions, pairs, failed, excluded)
 
 
-def _unusable(token: Token, words: set[str], strata: Sequence[str]) -> str:
+def _unusable(
+    token: Token, words: set[str], twins: Mapping[str, str], strata: Sequence[str]
+) -> str:
     if token.word in words:
         empty = [name for name in strata if not token.labels.get(name) and name != "speaker"]
         return f"Its {empty[0]} is empty, so it has no stratum. Fill it in." if empty else ""
-    twins = sorted(word for word in words if fold(word) == fold(token.word))
-    if not twins:
+    if not (twin := twins.get(fold(token.word))):
         return ""
     return (
-        f"{token.word!r} differs from {twins[0]!r} in letter case, so it counts as another word. "
-        f"If they are one word, spell them alike or pool them as {twins[0]}+{token.word}."
+        f"{token.word!r} differs from {twin!r} in letter case, so it counts as another word. "
+        f"If they are one word, spell them alike or pool them as {twin}+{token.word}."
     )
 
 

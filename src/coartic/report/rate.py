@@ -48,7 +48,7 @@ def compose(result: Result) -> Page:
 def _scores(result: Result, overall: pd.DataFrame) -> Section:
     meanings = [text for name, text in wording.SCORES.items() if name in overall]
     paragraphs = [f"{word[0].upper()}{word[1:]} is {text}." for word, text in meanings]
-    caption = "All speakers, with 95% intervals. The model to use is in red."
+    caption = "All speakers, with 95% intervals. The model to use is in colour."
     described = pd.DataFrame({"model": overall.index, "does": overall.index.map(wording.MODELS)})
     tables = [
         Table(
@@ -62,7 +62,8 @@ def _scores(result: Result, overall: pd.DataFrame) -> Section:
 
 def _rivals(result: Result, choice: Choice) -> Section:
     headings = plots.score_headings(result)
-    measures, rows = dict.fromkeys([*choice.measures, "dtw"]), {}
+    measures = dict.fromkeys([*choice.measures, "dtw"])
+    rows: dict[str, dict[str, object]] = {}
     for (model, rival, name), gap in choice.gaps.items():
         if model == choice.model and name in measures:
             row = rows.setdefault(rival, {"rival": rival})

@@ -89,20 +89,20 @@ def _against(result: Result, choice: Choice, overall: pd.DataFrame, name: str, r
 
 
 def realism(model: str, overall: pd.DataFrame) -> str:
-    ratios = overall.loc[model].filter(items=list(RATIOS)).dropna()
-    shares = [f"{percent(ratio, 0)} of the true {SCORES[str(n)][0]}" for n, ratio in ratios.items()]
+    ratios = _ratios(model, overall)
+    shares = [f"{percent(ratio, 0)} of the true {SCORES[n][0]}" for n, ratio in ratios.items()]
     return f"The output of {model} has {listed(shares)}."
 
 
 def warnings(result: Result, model: str, overall: pd.DataFrame) -> list[str]:
-    ratios = overall.loc[model].filter(items=list(RATIOS))
+    ratios = _ratios(model, overall)
     lines = [
         f"{percent(1 - stopped)} of {name}'s outputs did not stop by themselves, and were cut "
         "short. utterances.csv marks them. Train for longer, as with --astnet epochs=60."
         for name, stopped in overall["stopped"].items()
         if stopped < 1
     ]
-    if off := [SCORES[str(n)][0] for n, ratio in ratios.items() if abs(ratio - 1) > TOLERANCE]:
+    if off := [SCORES[n][0] for n, ratio in ratios.items() if abs(ratio - 1) > TOLERANCE]:
         lines.append(
             f"The output of {model} is more than {percent(TOLERANCE, 0)} from the truth in "
             f"{listed(off)}, so do not measure {'that' if len(off) == 1 else 'those'} on it."
@@ -110,6 +110,11 @@ def warnings(result: Result, model: str, overall: pd.DataFrame) -> list[str]:
             * ("mfcc" in result.settings["features"])
         )
     return lines
+
+
+def _ratios(model: str, overall: pd.DataFrame) -> dict[str, float]:
+    found = {name: overall[name][model] for name in RATIOS if name in overall}
+    return {name: ratio for name, ratio in found.items() if pd.notna(ratio)}
 
 
 def methods(result: Result, overall: pd.DataFrame) -> str:

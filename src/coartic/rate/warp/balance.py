@@ -56,7 +56,7 @@ def fit_restoring(
             break
     balance = np.empty((len(made), len(MEASURES)))
     for who in np.unique(speaker):
-        own = np.flatnonzero(speaker == who)
+        own = np.flatnonzero(speaker == who).tolist()
         balance[own] = _fit_filter([grown[i] for i in own], [true[i] for i in own])
     return {"gain": gain, "balance": shrunk_means(balance, speaker, speakers)}
 

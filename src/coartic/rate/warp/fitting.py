@@ -106,7 +106,8 @@ def _fit_head(
     timing = fit_adapted(grams, crosses[..., -1:])
     guesses = np.einsum("ij,ij->i", means, timing.held_out[folds, speaker, :, 0])
     cues = np.array(list(map(cues_of, (example.source for example in examples), guesses)))
-    fitted = fit_tempo(cues, _log_ratios(examples), speaker, speakers) | {
+    fitted = fit_tempo(cues, _log_ratios(examples), speaker, speakers)
+    fitted |= {
         "change": change.weights.astype(np.float32),
         "timing": timing.weights[..., 0].astype(np.float32),
         "gain": np.ones((speakers + 1, len(arrays["scale"]))),
@@ -141,7 +142,9 @@ def _products(
     return grams, crosses, means
 
 
-def _restore(without: Sequence[Arrays], lessons: Sequence[_Lesson], speakers: int) -> Arrays:
+def _restore(
+    without: Sequence[Arrays], lessons: Sequence[_Lesson], speakers: int
+) -> dict[str, np.ndarray]:
     lessons = lessons[_enough(len(lessons), speakers)]
     examples = [lesson.example for lesson in lessons]
     made = [predict_warp(without[f], e.source, e.speaker, e.phones).values for e, f, *_ in lessons]

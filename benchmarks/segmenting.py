@@ -50,7 +50,7 @@ def segment(folder, clips, rng, marked=None):
 
 
 def labels(folder):
-    rng, words = np.random.default_rng(2031), sorted(PRONUNCIATIONS)
+    rng, words = np.random.default_rng(2032), sorted(PRONUNCIATIONS)
     sources = {
         "6 isolated words": [readings.isolated_words(DATA, name) for name in SPEAKERS],
         "4 GRID colours": [readings.grid_phrases(DATA, ["colour"], command=c) for c in COMMANDS],

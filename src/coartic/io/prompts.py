@@ -79,14 +79,14 @@ def read_scripts(
 
 
 def _rows(table: Table) -> pd.DataFrame:
-    columns = {name: table.text(name) for name in table.cells if name not in NOT_CARRIED}
+    columns = {name: table.text(name) for name in table.cells.columns if name not in NOT_CARRIED}
     columns |= {"speaker": read_speakers(table), "repetition": read_repetitions(table)}
     rows = pd.DataFrame(columns, index=table.cells.index)
     for name in rows.columns.intersection(["word", "file", "speaker", "repetition"]):
         if (is_empty := rows[name] == "").all() and name != "word":
             rows = rows.drop(columns=name)
         elif is_empty.any():
-            raise InputError(f"{table.place(int(is_empty.idxmax()))} has no {name}. Fill it in.")
+            raise InputError(f"{table.place(rows.index[is_empty][0])} has no {name}. Fill it in.")
     if "ema" in rows:
         folder = table.path.parent.absolute()
         rows["ema"] = [cell and str(locate(folder, cell)) for cell in rows["ema"]]

@@ -10,6 +10,8 @@ from coartic.segment.bands import cepstra, decibels
 from coartic.segment.warping import along, warp
 
 FRAMES, COEFFICIENTS, RANGE_DB = 48, 12, 40.0
+# Finer detail of a spectrum varies less in decibels, but tells words apart as well.
+LIFTER = np.sqrt(1 / 4 + np.arange(COEFFICIENTS, dtype=np.float32) / 6)
 STIFFNESS, ROUNDS = 8.0, 3
 MOST_COMPONENTS, RIDGE = 200, 0.01
 MOST_NEIGHBOURS = 3
@@ -47,7 +49,7 @@ class Likeness:
         speakers: Sequence[str],
         is_voiced: np.ndarray,
     ) -> None:
-        outlines, lengths, names = outlines.copy(), np.log(durations), np.array(speakers)
+        outlines, lengths, names = outlines * LIFTER, np.log(durations), np.array(speakers)
         for name in set(speakers):
             if (own := names == name).sum() > 1:
                 outlines[own] -= outlines[own].mean(axis=(0, 1))
@@ -69,8 +71,11 @@ class Likeness:
         self._basis = scores / np.sqrt(variances + RIDGE * variances.sum())
         self._leverage = np.sum(self._basis**2, axis=1, keepdims=True)
 
-    def judge(self, labels: np.ndarray) -> Evidence:
-        """`labels` has each utterance's present chance of being each word."""
+    def judge(self, labels: np.ndarray, least_sharpness: float = 0.0) -> Evidence:
+        """`labels` has each utterance's present chance of being each word.
+
+        The odds are as sharp as the labels bear out, unless a search needs them bolder.
+        """
         usual = (labels.sum(axis=0) + 1e-3) / (labels.sum() + 1e-3 * labels.shape[1])
         lengths = self._lengths[:, None]
         # Each word's length is that of its other utterances, drawn a little to the median.
@@ -82,10 +87,11 @@ class Likeness:
         strangeness = np.minimum(self._isolation * unfit / (fits @ usual), MOST_STRANGE)
         is_no_prompt = ~self._is_voiced | (np.abs(misfits).min(axis=1) > WRONG_LENGTH)
         return Evidence(
-            self._word_odds(labels, usual), np.where(is_no_prompt, NO_PROMPT, strangeness)
+            self._word_odds(labels, usual, least_sharpness),
+            np.where(is_no_prompt, NO_PROMPT, strangeness),
         )
 
-    def _word_odds(self, labels: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    def _word_odds(self, labels: np.ndarray, usual: np.ndarray, least: float) -> np.ndarray:
         """By ridge regression, in which no utterance has a say in its own score."""
         weights = labels.sum(axis=1, keepdims=True)
         targets = labels - weights * usual
@@ -98,7 +104,7 @@ class Likeness:
 
         sharpness = optimize.minimize_scalar(
             lambda x: x**2 / 10 - np.sum(labels * log_shares(x)),
-            bounds=(0, 20),
+            bounds=(least, 20),
             options={"xatol": 0.02},
         ).x
         return np.exp(log_shares(sharpness)) / usual

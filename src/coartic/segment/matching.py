@@ -12,7 +12,7 @@ from coartic.segment.sequence import MISREAD, SKIP, Reading, follow
 from coartic.segment.utterances import runs
 
 MOST_ROUNDS, MOST_SLIDES, SETTLED = 30, 8, 0.03
-GOOD, GROWTH = 0.95, 1.25
+GOOD, GROWTH, BOLD = 0.95, 1.25, 1.5
 SURE, LONGEST_ODD_RUN = 0.9, 2
 # The odds of a word that the user has typed.
 TYPED = 1e4
@@ -84,7 +84,7 @@ class Matcher:
         reach = 2.0 * len(self._counts)
         while reach < places.max():
             labels = self._read(evidence).labels * (places < reach)[:, None]
-            evidence = self._likeness.judge(labels)
+            evidence = self._likeness.judge(labels, BOLD)
             reach *= GROWTH
         return evidence
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from coartic.errors import InputError
+from coartic.phrasing import counted
 from coartic.segment.matching import Match
 from coartic.segment.recording import Recording, Utterance
 
@@ -30,8 +31,8 @@ def require_fit(recording: Recording, found: Match | None, words: np.ndarray, pa
     is_extra = ~is_read & (found.strangeness < 1) & ~is_typed
     allowed = max(ALWAYS_ALLOWED, MOST_SLIPS * count)
     opening = (
-        f"{path} does not fit {audio}, where {len(utterances)} utterances were found for "
-        f"{count} prompts."
+        f"{path} does not fit {audio}, which has {counted(len(utterances), 'utterance')} for "
+        f"{counted(count, 'prompt')}."
     )
     if found.is_unheard:
         raise InputError(
@@ -59,8 +60,8 @@ def require_fit(recording: Recording, found: Match | None, words: np.ndarray, pa
 def require_same_count(recording: Recording, said: Sequence[Utterance], path: Path) -> None:
     if len(said) != (count := len(recording.script.prompts)):
         raise InputError(
-            f"{recording.script.audio.path} has {len(said)} utterances, and {path} has {count} "
-            "prompts for it. --in-order needs one for each. Leave it out, correct the list, or "
+            f"{recording.script.audio.path} has {counted(len(said), 'utterance')}, and {path} "
+            f"lists {count}. --in-order needs one for each. Leave it out, correct the list, or "
             f"give --pause (it was {recording.pause:.2f} s)."
         )
 

@@ -70,7 +70,7 @@ def listen(script: Script, corrections: Corrections, pause: float | None) -> Rec
         span = slice(first, max(first + 1, round(end / STEP_S)))
         shape = outline(hearing.power[span], hearing.floor[span])
         noise, level = hearing.floor[first].copy(), hearing.first_syllable(first, span.stop)[1]
-        return Utterance(start, end, shape, noise, level, hearing.is_vowel[span].any(), typed)
+        return Utterance(start, end, shape, noise, level, bool(hearing.is_vowel[span].any()), typed)
 
     def found(parts: np.ndarray) -> Utterance:
         start = beginning_of_speech(script.audio, hearing, parts[0, 0], parts[-1, 1])

@@ -21,7 +21,7 @@ def find_movements(path: np.ndarray, threshold: float, of_range: bool, least: fl
             peak. Otherwise it is a share of the peak.
         least: A smaller reversal is part of one movement.
     """
-    level, speed, last = path[0], speed_of(path), path.shape[1] - 1
+    level, speed, last = path[0], np.abs(speed_of(path)), path.shape[1] - 1
     turns = _turning_points(level, least)
     first = int(len(turns) > 1 and level[turns[1]] < level[turns[0]])
     movements = np.full(((len(turns) - first) // 2, RESULTS), np.nan)
@@ -52,6 +52,16 @@ def find_movements(path: np.ndarray, threshold: float, of_range: bool, least: fl
 
 
 @kernel(nogil=True)
+def put_on_clock(movements: np.ndarray, start: float, rate: float) -> None:
+    """Turn frame numbers into seconds, in place."""
+    for found in movements:
+        for column in range(RESULTS):
+            if column < DISPLACEMENT or column == TURN:
+                found[column] = start + found[column] / rate
+        found[TOP_SPEED] *= rate
+
+
+@kernel(nogil=True)
 def _turning_points(level: np.ndarray, least: float) -> np.ndarray:
     """Alternating lows and highs that each differ from the last by more than `least`."""
     turns, count = np.empty(len(level) + 1, np.intp), 0
@@ -73,13 +83,15 @@ def _turning_points(level: np.ndarray, least: float) -> np.ndarray:
 
 @kernel(nogil=True)
 def speed_of(path: np.ndarray) -> np.ndarray:
-    """Per frame, by central differences."""
-    speed, last = np.zeros(path.shape[1]), path.shape[1] - 1
-    for axis in path:
-        for frame in range(last + 1):
-            before, after = max(frame - 1, 0), min(frame + 1, last)
-            speed[frame] += ((axis[after] - axis[before]) / max(after - before, 1)) ** 2
-    return np.sqrt(speed)
+    """Per frame, by central differences. On one axis it has a sign, and so is velocity."""
+    speed, last = np.empty(path.shape[1]), path.shape[1] - 1
+    for frame in range(last + 1):
+        before, after, change, total = max(frame - 1, 0), min(frame + 1, last), 0.0, 0.0
+        for axis in range(len(path)):
+            change = (path[axis, after] - path[axis, before]) / max(after - before, 1)
+            total += change * change
+        speed[frame] = change if len(path) == 1 else np.sqrt(total)
+    return speed
 
 
 @kernel(nogil=True)

@@ -119,26 +119,25 @@ class Search:
     ) -> tuple[dict[Articulator, np.ndarray], dict[Articulator, np.ndarray]]:
         """Each articulator's filtered path, rising as it closes, and its movements."""
         settings, paths, movements = self.settings, {}, {}
-        smooth = low_pass(raw, settings.lowpass, causal=False).values.T.astype(float)
-        near = replace(raw, values=smooth.T).crop(*_reach(targets, AROUND_S)).values.T
-        near = near if near.size else smooth
+        filtered = low_pass(raw, settings.lowpass, causal=False)
+        smooth = filtered.values.T.astype(float)
+        near = filtered.crop(*_reach(targets, AROUND_S)).values
+        ranges = np.ptp(near if near.size else filtered.values, axis=0).tolist()
+        # The median, because a jump in one place is not noise everywhere.
+        removed = np.sort(np.abs(raw.values.T - smooth))[:, len(raw) // 2].tolist()
         # Of white noise, the filter keeps this much for each part that it takes away.
         kept = min(2 * settings.lowpass / raw.rate, 0.5)
         for articulator in dict.fromkeys(target.articulator for target in targets):
             axes = [raw.channels.index(name) for name in articulator.channels]
-            # The median, because a jump in one place is not noise everywhere.
-            removed = np.sort(np.abs(raw.values[:, axes[0]] - smooth[axes[0]]))[len(raw) // 2]
-            noise = MEDIAN_TO_SD * removed * math.sqrt(kept / (1 - kept))
-            paths[articulator] = articulator.sign * smooth[axes]
+            noise = MEDIAN_TO_SD * removed[axes[0]] * math.sqrt(kept / (1 - kept))
+            paths[articulator] = articulator.sign * smooth.take(axes, axis=0)
             found = movements[articulator] = mark.find_movements(
                 paths[articulator],
                 settings.threshold,
                 settings.threshold_of == "range",
-                max(WOBBLE * np.ptp(near[axes[0]]), CLEAR * noise),
+                max(WOBBLE * ranges[axes[0]], CLEAR * noise),
             )
-            for times in (found[:, mark.LANDMARKS], found[:, mark.TURN]):
-                times[:] = raw.start + times / raw.rate
-            found[:, mark.TOP_SPEED] *= raw.rate
+            mark.put_on_clock(found, float(raw.start), float(raw.rate))
         return paths, movements
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from coartic.compiling import kernel
 from coartic.core.track import Track
 from coartic.gestures.assignment import LABEL_MARGIN_S
 from coartic.gestures.landmarks import speed_of
@@ -35,8 +36,8 @@ CLOCK = list(Trace._fields[:4])
 
 
 def trace_of(target: Target, path: np.ndarray, track: Track) -> Trace:
-    position = target.articulator.sign * path[0]
-    velocity = track.rate * (speed_of(path) if len(path) > 1 else np.gradient(position))
+    path = target.articulator.sign * path
+    position, velocity = path[0], track.rate * speed_of(path)
     first, last = track.start, track.start + (len(track) - 1) / track.rate
     start, end = target.span
     window = max(first, start - LABEL_MARGIN_S), min(last, end + LABEL_MARGIN_S)
@@ -47,13 +48,21 @@ def with_curves(traces: pd.DataFrame) -> pd.DataFrame:
     """Results from before velocities were kept have one curve, with a letter for each point."""
     if "trace" not in traces:
         return traces
-    curves = [_curve(np.array(list(map(ascii_letters.index, t))))[0] for t in traces["trace"]]
+    curves = [_curve(np.array([*map(ascii_letters.index, t)], float))[0] for t in traces["trace"]]
     return traces.assign(position=curves, velocity="").reindex(columns=Trace._fields)
 
 
 def _curve(values: np.ndarray) -> tuple[str, float, float]:
-    low, high = float(values.min()), float(values.max())
-    if len(values) > MOST_POINTS:
-        values = values[np.linspace(0, len(values) - 1, MOST_POINTS).round().astype(int)]
-    levels = (values - low) * (255 / max(high - low, 1e-12)) + 0.5
-    return b64encode(levels.astype(np.uint8).tobytes()).decode(), low, high
+    levels = np.empty(min(len(values), MOST_POINTS), np.uint8)
+    low, high = _fill_levels(values, levels)
+    return b64encode(levels.data).decode(), low, high
+
+
+@kernel(nogil=True)
+def _fill_levels(values: np.ndarray, levels: np.ndarray) -> tuple[float, float]:
+    low, high, step = values[0], values[0], (len(values) - 1) / max(len(levels) - 1, 1)
+    for value in values:
+        low, high = min(low, value), max(high, value)
+    for point in range(len(levels)):
+        levels[point] = (values[round(point * step)] - low) * (255 / max(high - low, 1e-12)) + 0.5
+    return low, high

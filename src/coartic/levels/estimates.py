@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
 
 ALL = "all"
-# What the estimates' own variances count for, against the scatter that the items show.
+# What the estimates' own variances count for, beside the scatter that the items show.
 PRIOR_DF = 3
 
 
@@ -124,7 +124,7 @@ def add_mean(estimates: Estimates) -> Estimates:
     """Adds the mean of the items that every level has, if one is needed.
 
     As in a random-effects meta-analysis, precise items count for more unless the items disagree,
-    and the mean's variance follows their scatter.
+    and their scatter adds to the mean's variance.
     """
     measure, items, *arrays, df, needs_mean = estimates
     used = np.isfinite(estimates.values).all(axis=0)
@@ -142,15 +142,14 @@ def add_mean(estimates: Estimates) -> Estimates:
     # The median keeps an item whose error came out small by luck from ruling the mean.
     weights = 1 / (1 / precision + np.median(noise) + scatter)
     weights /= weights.sum()
-    own = min(1, (PRIOR_DF + misfit) / (PRIOR_DF + left)) * variance + scatter
     summed = np.where(np.isfinite(errors).any(axis=1), weights @ parts, np.nan)
-    means = values @ weights, summed, own @ weights**2, speakers.max(axis=1)
+    means = values @ weights, summed, (variance + scatter) @ weights**2, speakers.max(axis=1)
     values, errors, variance, speakers = (
         np.concatenate([array, mean[:, None]], axis=1)
         for array, mean in zip(arrays, means, strict=True)
     )
     items = pd.concat([items, pd.DataFrame(ALL, [0], items.columns)], ignore_index=True)
-    df = np.append(df, PRIOR_DF + left if left else np.inf)
+    df = np.append(df, PRIOR_DF + left if scatter else np.inf)
     return Estimates(measure, items, values, errors, variance, speakers, df)
 
 

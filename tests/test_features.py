@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import python_speech_features as reference
 import soundfile
-import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -40,6 +39,7 @@ def test_mfccs_of_real_speech_equal_python_speech_features(real_data):
 def test_real_speech_gives_the_same_mfccs_at_a_higher_rate(real_data, rate):
     samples, _ = soundfile.read(real_data / "grid" / "bbwg1s.flac")
     low = mfcc(audio_track(samples, 16000)).values
+    soxr = pytest.importorskip("soxr")
     high = mfcc(audio_track(soxr.resample(samples, 16000, rate), rate), reference_rate=16000).values
     assert (np.sqrt(np.mean((low - high) ** 2, axis=0)) < 0.06 * low.std(axis=0)).all()
 

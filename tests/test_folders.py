@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import parselmouth
 import pytest
 from ema_files import pos_bytes
 from scipy.signal import lfilter
@@ -201,6 +200,7 @@ def test_derived_channels_have_their_known_values():
 def test_formants_of_real_speech_equal_praats_on_the_whole_file(real_data):
     path = real_data / "grid" / "bbwg1s.flac"
     ours = coartic.formants(coartic.read_track(path).crop(1.0, 2.3), ceiling=5000)
+    parselmouth = pytest.importorskip("parselmouth")
     praat = parselmouth.Sound(str(path)).to_formant_burg(0.001, 5, 5000)
     expected = [[praat.get_value_at_time(n, time) for n in (1, 2, 3)] for time in ours.times]
     assert (np.nanmedian(np.abs(ours.values[:, 1:] / expected - 1), axis=0) < 0.01).all()

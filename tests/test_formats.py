@@ -4,14 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import parselmouth
 import pytest
 import scipy.io
 import soundfile
 from ema_files import MLF, emu_bytes, est_bytes, movement, ndi_bytes, pos_bytes, ssff_bytes
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from parselmouth.praat import call
 
 from coartic import InputError, Interval, Tier, read_tiers, read_track, write_tiers
 from coartic.io.annotations import ending_of
@@ -43,7 +41,8 @@ def plain(tiers):
 
 def praat_reading(path):
     """One query for each item: slow, and independent of coartic's way."""
-    grid, tiers = parselmouth.read(str(path)), []
+    parselmouth = pytest.importorskip("parselmouth")
+    call, grid, tiers = parselmouth.praat.call, parselmouth.read(str(path)), []
     for n in range(1, call(grid, "Get number of tiers") + 1):
         is_points = not call(grid, "Is interval tier", n)
         unit = "point" if is_points else "interval"

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import parselmouth
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -88,6 +87,7 @@ def overall(result):
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 5), st.integers(0, 99))
 def test_dtw_equals_dtaidistance(rows, columns, channels, seed):
+    pytest.importorskip("dtaidistance")
     from dtaidistance import dtw as reference
     from dtaidistance import dtw_ndim
 
@@ -217,6 +217,7 @@ def test_audio_and_labels_follow_the_time_map(tmp_path, coartic_command, hummed,
         for path in (recording, tmp_path / "new" / row.audio)
     )
     np.testing.assert_allclose(after, np.interp(before, old, new), atol=1e-5)
+    parselmouth = pytest.importorskip("parselmouth")
     sound = parselmouth.Sound(str(tmp_path / "new" / row.audio))
     assert sound.duration == pytest.approx(new[-1], abs=1e-3)
     is_loud = maximum_filter1d(np.abs(sound.values[0]), 160) > 0.1

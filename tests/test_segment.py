@@ -3,13 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import parselmouth
 import pytest
 import readings
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
-from parselmouth.praat import call
 from scipy.signal import resample_poly
 
 import coartic
@@ -177,8 +175,12 @@ def test_words_that_sound_the_same_need_in_order(tmp_path):
     assert segment(audio, prompts, in_order=True).tokens["word"].tolist() == [c.word for c in same]
 
 
+def call(*arguments):
+    return pytest.importorskip("parselmouth").praat.call(*arguments)
+
+
 def in_praat(path, edit):
-    grid = parselmouth.read(str(path))
+    grid = pytest.importorskip("parselmouth").read(str(path))
     edit(grid)
     grid.save(str(path))
 

@@ -5,6 +5,7 @@ import platform
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,12 @@ from coartic.core.version import __version__
 
 def current_versions() -> dict[str, str]:
     """The versions of everything that a number in a result depends on."""
-    libraries = ("numpy", "scipy", "pandas", "numba", "soundfile", "praat-parselmouth")
+    libraries = ("numpy", "scipy", "pandas", "numba", "soundfile")
+    praat = ["praat-parselmouth"] if find_spec("parselmouth") else []
     return {
         "coartic": __version__,
         "python": platform.python_version(),
-        **{name: version(name) for name in libraries},
+        **{name: version(name) for name in (*libraries, *praat)},
     }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from coartic.core.track import Track
+from coartic.errors import require_extra
 
 CHANNELS = ("F0", "F1", "F2", "F3")
 WINDOW_S = 0.025
@@ -29,6 +30,7 @@ def formants(
 
     Pitch is decided frame by frame, because Praat's path finder would let later sound change it.
     """
+    require_extra("parselmouth", "praat")
     import parselmouth
 
     count = frame_count(audio, time_step)

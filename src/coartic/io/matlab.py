@@ -10,7 +10,7 @@ import numpy as np
 
 from coartic.core.tier import Interval, Tier
 from coartic.core.track import LOWEST_AUDIO_RATE, Track, side_by_side
-from coartic.errors import InputError
+from coartic.errors import InputError, require_extra
 from coartic.io.text import MAX_TEXT_BYTES, require_file, version_of
 
 
@@ -31,6 +31,7 @@ def read_matlab(path: Path) -> MatlabFile:
 
 @lru_cache(maxsize=8)
 def _read(path: Path, version: tuple[int, int]) -> MatlabFile:
+    require_extra("pymatreader", "matlab")
     from pymatreader import read_mat
 
     try:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from coartic.core.track import Track
+from coartic.errors import require_extra
 
 PITCH_STEP_S, PITCH_RANGE_HZ = 0.01, (60.0, 600.0)
 # Praat cuts its output off at this many times the input's length.
@@ -13,6 +14,7 @@ PRAAT_LONGEST = 3
 
 def overlap_add(audio: Track, time_map: np.ndarray) -> Track:
     """`time_map` has rows of an old and a new time, in seconds, and covers the audio."""
+    require_extra("parselmouth", "praat")
     import parselmouth
     from parselmouth.praat import call, run
 

@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from coartic.core.tier import Interval, Tier
-from coartic.errors import InputError
+from coartic.errors import InputError, require_extra
 from coartic.io.text import MAX_TEXT_BYTES, read_text, require_file
 
 _HEADER = re.compile(r'File type = "ooTextFile( short)?"\s+(Object class = )?"TextGrid"')
@@ -105,6 +105,7 @@ def write_textgrid(path: Path, tiers: Sequence[Tier], *, start: float = 0, end: 
 
 def _as_short_text(path: Path) -> str:
     """Praat's own rewriting of the file. Its `List` would confuse "?" with an empty label."""
+    require_extra("parselmouth", "praat")
     import parselmouth
 
     data = path.read_bytes()

@@ -2,14 +2,15 @@
 
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 from timing import Row, command, seconds, side_by_side
@@ -21,6 +22,8 @@ from coartic.onsets.detect.linear import chop_linear
 from coartic.onsets.detect.lstm.network import classify
 from coartic.onsets.prepare.design import Design
 from coartic.simulate.planted import Effect, planted_corpus
+
+TRIPLET = coartic.Triplet("a", "b", "c")
 
 
 def planted(seed, frames, speakers=10, strength=6.0):
@@ -215,47 +218,43 @@ def cores(folder):
         yield Row(f"{name}, two cores", "one core", *side_by_side(*works, rounds=1))
 
 
-def scale(folder):
-    """Ten times the tokens. Each copy of a recording is named as another speaker's or word's."""
-    source = paper_study(folder)
-    tokens, contrasts = (
-        pd.read_csv(source / name, keep_default_na=False)
-        for name in ("tokens.csv", "contrasts.csv")
+def bam(_folder):
+    """Needs Rscript with mgcv. R's time includes starting it and reading its table."""
+    if not shutil.which("Rscript"):
+        return
+    from calibration import bam_onsets
+
+    words = {"a": Effect(0.15), "b": None, "c": Effect(0.15)}
+    corpus = planted_corpus(words, np.random.default_rng(37))
+    works = partial(coartic.find_onsets, corpus, TRIPLET), partial(bam_onsets, corpus)
+    times = side_by_side(*works, rounds=3)
+    yield Row("One triplet of 15 channels, Python", "`mgcv::bam`, one channel", *times)
+
+
+def demo(folder):
+    """The first run has none of Numba's or matplotlib's caches. Bytecode is there, as after pip."""
+    firsts, seconds_runs = [], []
+    for turn in range(2):
+        caches = dict.fromkeys(["NUMBA_CACHE_DIR", "MPLCONFIGDIR"], str(folder / f"caches-{turn}"))
+        for times in (firsts, seconds_runs):
+            out = tempfile.mkdtemp(dir=folder)
+            times.append(seconds(partial(command, "demo", "--out", out, env=os.environ | caches)))
+    remark = f"{min(firsts) / min(seconds_runs):.2f} times as long"
+    yield Row("The first `coartic demo`", "the second", min(firsts), min(seconds_runs), remark)
+
+
+def plan(folder):
+    source, pilot = coartic.simulate_onsets(folder / "pilot", seed=11), folder / "pilot-out"
+    command(
+        "onsets", source / "tokens.csv", "--contrasts", source / "contrasts.csv", "--out", pilot
     )
-    # Shifting each copy by a few samples keeps it from being taken for a repeated row.
-    copies = [tokens.assign(start=tokens["start"] + n / 4000) for n in range(10)]
-    by_speaker = [own.assign(speaker=own["speaker"] + f"-{n}") for n, own in enumerate(copies)]
-    pd.concat(by_speaker).to_csv(source / "speakers.csv", index=False)
-    pd.concat(own.assign(word=own["word"] + str(n)) for n, own in enumerate(copies)).to_csv(
-        source / "words.csv", index=False
+    called, typed = side_by_side(
+        partial(coartic.plan_study, coartic.load_result(pilot)),
+        partial(command, "plan", pilot, "--out", folder / "plan"),
+        rounds=2,
     )
-    names = ["word_a", "word_b", "word_c", "triplet"]
-    renamed = [
-        contrasts.assign(**contrasts[names].map(lambda w, n=n: w and f"{w}{n}")) for n in range(10)
-    ]
-    pd.concat(renamed).to_csv(source / "more.csv", index=False)
-    pair, out = ["--pair", "bar", "bee"], ["--out", folder / "scale-out"]
-    for name, large, base in (
-        ("2,000 tokens in one pair", [source / "speakers.csv", *pair], pair),
-        (
-            "52,000 tokens in 350 pairs",
-            [source / "words.csv", "--contrasts", source / "more.csv"],
-            ["--contrasts", source / "contrasts.csv"],
-        ),
-    ):
-        memory = []
-        big, usual = side_by_side(
-            lambda large=large, memory=memory: memory.append(command("onsets", *large, *out)),
-            lambda base=base: command("onsets", source / "tokens.csv", *base, *out),
-            rounds=1,
-        )
-        yield Row(
-            f"{name}, command line", "ten runs of a tenth", big, 10 * usual, f"{max(memory):.0f} MB"
-        )
-    corpora = [coartic.read_corpus(source / table) for table in ("speakers.csv", "tokens.csv")]
-    works = [partial(coartic.find_onsets, corpus, coartic.Pair("bar", "bee")) for corpus in corpora]
-    big, usual = side_by_side(*works, rounds=2)
-    yield Row("2,000 tokens in one pair, Python, no report", "ten runs of a tenth", big, 10 * usual)
+    yield Row("A plan from the small study, Python", "", called, 0)
+    yield Row("A plan from the small study, command line", "", typed, 0)
 
 
 def start_up(_folder):

@@ -184,6 +184,22 @@ def gestures(folder):
         )
 
 
+def segment(folder):
+    source = coartic.simulate_onsets(folder / "unlabelled", unlabelled=True, seed=2)
+    recordings, prompts, memory = sorted(source.rglob("*.wav")), source / "prompts.csv", []
+    line = ["segment", *recordings, "--prompts", prompts, "--out", folder / "segmented"]
+    called, typed = side_by_side(
+        partial(coartic.segment_recordings, recordings, prompts),
+        lambda: memory.append(command(*line)),
+        rounds=1,
+    )
+    work = (
+        f"Segmenting {sum(soundfile.info(path).duration for path in recordings) / 60:.0f} minutes"
+    )
+    yield Row(f"{work}, Python", "", called, 0)
+    yield Row(f"{work}, command line", "", typed, 0, f"{memory[0]:.0f} MB")
+
+
 def align(folder):
     source = coartic.simulate_onsets(folder / "to-align", seed=2)
     tokens = coartic.read_corpus(source / "tokens.csv").tokens[:160]

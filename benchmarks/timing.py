@@ -1,6 +1,5 @@
 """Timing a piece of work beside its peer."""
 
-import os
 import subprocess
 import sys
 import time
@@ -38,8 +37,13 @@ def side_by_side(*works, rounds=5):
     return [min(column) for column in zip(*times, strict=True)]
 
 
-def command(*arguments):
-    """Run `coartic` as a user would. Returns its peak memory in MB (Linux)."""
+def ten_times(work):
+    """Work that does `work` ten times over."""
+    return lambda: [work() for _ in range(10)]
+
+
+def command(*arguments, env=None):
+    """Run `coartic` as a user would. Returns its largest process's peak memory in MB (Linux)."""
     # A small go-between keeps this process's own size out of the child's peak.
     measure = (
         "import resource, subprocess, sys;"
@@ -47,7 +51,7 @@ def command(*arguments):
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
     )
     line = [sys.executable, "-S", "-c", measure, sys.executable, "-m", "coartic"]
-    done = subprocess.run([*line, *map(os.fspath, arguments)], capture_output=True, text=True)
+    done = subprocess.run([*line, *map(str, arguments)], capture_output=True, text=True, env=env)
     if done.returncode:
         raise RuntimeError(done.stderr)
     return float(done.stdout)

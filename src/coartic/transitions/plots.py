@@ -76,15 +76,20 @@ def trajectories_figure(result: Result) -> Figure:
     ]
     columns = min(4, max(1, len(names)))
     rows = max(1, math.ceil(len(names) / columns))
-    figure = Figure(figsize=(2.1 * columns + 0.8, 2.0 * rows + 0.8), layout="constrained")
+    # In inches, because laying the figure out would take longer than drawing it.
+    width, height = 2.1 * columns + 0.8, 2.0 * rows + 0.8
+    figure = Figure(figsize=(width, height))
+    figure.subplots_adjust(
+        0.8 / width, 0.55 / height, 1 - 0.1 / width, 1 - 0.75 / height, 0.08, 0.34
+    )
     axes = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for ax, name in zip(axes, names, strict=False):
         plot_trajectories(result, name, ax=ax).set(xlabel="", ylabel="")
     for ax in axes[len(names) :]:
         ax.remove()
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    figure.supxlabel(TIME_LABEL, fontsize=10)
-    figure.supylabel(MEASURE_LABELS[result.settings["measure"]], fontsize=10)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="upper center", ncols=2)
+    figure.supxlabel(TIME_LABEL, fontsize=10, y=0.08 / height)
+    figure.supylabel(MEASURE_LABELS[result.settings["measure"]], fontsize=10, x=0.08 / width)
     return figure
 
 

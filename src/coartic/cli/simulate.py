@@ -58,7 +58,11 @@ def transitions(
 def rate(
     folder: Annotated[Path, Argument(help="Where to write it.")],
     size: Annotated[
-        str, Option(metavar="small|paper", help="paper: 5 speakers, 460 sentences, 3 rates.")
+        str,
+        Option(
+            metavar="small|paper|few",
+            help="paper: 5 speakers, 460 sentences. few: 16 sentences, no labels.",
+        ),
     ] = "small",
     seed: Seed = 0,
     jobs: Jobs = None,

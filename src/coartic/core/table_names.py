@@ -45,6 +45,7 @@ class TableNames:
     classes_to_fill: pd.DataFrame
     examples: pd.DataFrame
     scores: pd.DataFrame
+    model_differences: pd.DataFrame
     utterances: pd.DataFrame
     sdat: pd.DataFrame
     phone_durations: pd.DataFrame

@@ -165,6 +165,15 @@ def test_a_list_that_does_not_fit_says_where(session, clips, tmp_path, change, m
         segment(session[0], prompts)
 
 
+@pytest.mark.parametrize("speaker", ["s07", "s13"])
+def test_another_speakers_shuffled_list_is_refused(real_data, tmp_path, speaker):
+    words, rng = readings.isolated_words(real_data, speaker), np.random.default_rng(4)
+    said, listed = (readings.in_order(words, "shuffled", rng) for _ in range(2))
+    audio, prompts, _ = read_out(tmp_path, said)
+    with pytest.raises(coartic.InputError, match="does not fit"):
+        segment(audio, write_prompts(prompts, [clip.word for clip in listed]))
+
+
 def test_words_that_sound_the_same_need_in_order(tmp_path):
     rng = np.random.default_rng(2)
     same = readings.simulated_sentences(["bar"], 26, rng)

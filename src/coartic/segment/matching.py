@@ -16,8 +16,9 @@ GOOD, GROWTH, BOLD = 0.95, 1.25, 1.5
 SURE, LONGEST_ODD_RUN = 0.9, 2
 # The odds of a word that the user has typed.
 TYPED = 1e4
-# The log odds that the sound must give the labels of this many repeated prompts, or more.
-LEAST_SUPPORT, FEWEST_JUDGED, FEWEST_ALIKE = 3.0, 24, 3
+# The mean log odds that the sound must give the labels, or this share of the most that it could.
+# A search finds up to about 0.3 in a list that is not the recording's.
+LEAST_SUPPORT, FEWEST_JUDGED, FEWEST_ALIKE = 0.45, 24, 3
 
 
 class Take(NamedTuple):
@@ -108,10 +109,25 @@ class Matcher:
         prompts = self._counts.sum()
         skipped = prompts - sum(np.sum(reading.prompts >= 0) for reading in best.readings)
         final = self._read(best.evidence, min(SKIP, (skipped + 0.25) / (prompts + 0.25 / SKIP)))
+        read = list(zip(self._takes, final.readings, strict=True))
+        # Short lists can be judged only together.
+        are_all_unheard = self._is_unheard(read, best.evidence)
         return [
-            self._judge(take, reading, best)
-            for take, reading in zip(self._takes, final.readings, strict=True)
+            self._judge(*one, best, are_all_unheard or self._is_unheard([one], best.evidence))
+            for one in read
         ]
+
+    def _is_unheard(self, read: Sequence[tuple[Take, Reading]], evidence: Evidence) -> bool:
+        """Whether prompts of one word sound hardly more alike than any others."""
+        words = np.concatenate([take.words[reading.prompts] for take, reading in read])
+        rows = np.concatenate([np.arange(t.rows.start, t.rows.stop) for t, _ in read])
+        is_judged = np.concatenate([(r.prompts >= 0) & (len(t.words) > 1) for t, r in read])
+        is_judged &= self._counts[words] >= FEWEST_ALIKE
+        rows, words = rows[is_judged], words[is_judged]
+        if len(words) < FEWEST_JUDGED or len(set(words)) == 1:
+            return False
+        most = -np.log(self._shares[words]).mean()
+        return np.log(evidence.odds[rows, words] + MISREAD).mean() < LEAST_SUPPORT * min(1, most)
 
     def _read(self, evidence: Evidence, skip: float = SKIP) -> _Solution:
         odds, known = evidence.odds.copy(), np.flatnonzero(self._typed >= 0)
@@ -145,7 +161,7 @@ class Matcher:
             solution = self._settle(rivals[shares.argmax()].evidence)
         return solution._replace(share=share)
 
-    def _judge(self, take: Take, reading: Reading, solution: _Solution) -> Match:
+    def _judge(self, take: Take, reading: Reading, solution: _Solution, is_unheard: bool) -> Match:
         prompts, (odds, strangeness) = reading.prompts, (x[take.rows] for x in solution.evidence)
         sounds_like = odds * self._shares / (odds @ self._shares)[:, None]
         is_read, own = prompts >= 0, (np.arange(len(prompts)), take.words[prompts])
@@ -156,10 +172,4 @@ class Matcher:
             # Between neighbours that are in order, to leave it out would be to choose by sound.
             if stop - first <= LONGEST_ODD_RUN and (np.diff(around[first : stop + 2]) == 1).all():
                 is_doubtful[first:stop] = False
-        is_judged = is_read & (self._counts[own[1]] >= FEWEST_ALIKE)
-        is_unheard = (
-            is_judged.sum() >= FEWEST_JUDGED
-            and len(set(own[1][is_judged])) > 1
-            and np.log(odds[own][is_judged] + MISREAD).sum() < LEAST_SUPPORT
-        )
         return Match(prompts, certainty, is_doubtful, sounds_like, strangeness, bool(is_unheard))

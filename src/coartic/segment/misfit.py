@@ -37,8 +37,8 @@ def require_fit(recording: Recording, found: Match | None, words: np.ndarray, pa
     if found.is_unheard:
         raise InputError(
             f"{opening} They part from the start ({_prompt(recording, 0)}): prompts of the same "
-            f"word sound hardly more alike than others. {REMEDY} If the words do sound the same, and "
-            "nobody slipped, give --in-order."
+            f"word sound hardly more alike than others. {REMEDY} If the words do sound the same, "
+            "and nobody slipped, give --in-order."
         )
     if max(count - is_read.sum(), is_extra.sum()) <= allowed:
         return

@@ -3,6 +3,7 @@
 from coartic.report.rendering import Rendered
 
 
-def blank_figures(draws, workers):
+def blank_figures(draws, workers, meanwhile):
     """In place of `render_figures`, which takes nearly all the time that saving does."""
+    meanwhile()
     return [Rendered(b"png", b"preview", b"pdf", 1.0, "")] * len(draws)

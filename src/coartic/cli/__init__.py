@@ -1,5 +1,7 @@
 """The `coartic` command. Each subcommand has a module, and imports what it needs on use."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -60,6 +62,9 @@ def _before_any_command(
 
 def main() -> None:
     """Run the command line. What a user can put right ends in a message, not a traceback."""
+    # Scanning the libraries' objects, as they load and at exit, takes a third of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows cannot hold IPA.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -54,17 +54,22 @@ def spares_started(jobs: int | None, modules: Sequence[str] = ()) -> Iterator[_S
 
 
 def share(
-    tasks: Sequence[Callable[[], Outcome]], jobs: int | None, report: Callable[[float], None]
+    tasks: Sequence[Callable[[], Outcome]],
+    jobs: int | None,
+    report: Callable[[float], None],
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> list[Outcome]:
     """Each task's outcome. Spares that are already waiting are used, or else `jobs` are started.
 
-    What a spare fails to do is done here, so that any error is raised here.
+    This process joins them after `meanwhile`. What a spare fails to do is done here, so that any
+    error is raised here.
     """
     with ExitStack() as stack:
         folder, processes = _waiting.get() or stack.enter_context(spares_started(jobs))
         _waiting.set(None)
         if processes:
             _publish(wrap_non_picklable_objects(tasks, keep_wrapper=False), folder / "tasks")
+        meanwhile()
         outcomes = {}
         for number in _claimed(folder, len(tasks)):
             report(number / len(tasks))

@@ -49,9 +49,15 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     )
 
 
+def write_tables(result: Result, staging: Path, folder: Path) -> None:
+    """`folder` is where they will be moved to."""
+    for name, table in result.tables.items():
+        write_csv(_with_paths(name, table, partial(seen_from, folder)), staging / f"{name}.csv")
+
+
 @contextmanager
 def saving_result(result: Result, folder: Path) -> Iterator[Path]:
-    """Write the tables and run.json, and yield the place for files that belong with them."""
+    """Write run.json, and yield the place for the tables and the files that belong with them."""
     record = {
         "format_version": FORMAT_VERSION,
         "analysis": result.analysis,
@@ -63,8 +69,6 @@ def saving_result(result: Result, folder: Path) -> Iterator[Path]:
     }
     output = OutputFolder(folder, analysis=result.analysis)
     with output.writing(record, adds=result.analysis == "alignment") as staging:
-        for name, table in result.tables.items():
-            write_csv(_with_paths(name, table, partial(seen_from, folder)), staging / f"{name}.csv")
         if "repeat" in settings and (command := _COMMANDS.get(result.analysis)):
             write_study_file(staging / REPEAT_FILE, command, settings["repeat"])
         yield staging

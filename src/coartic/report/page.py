@@ -145,12 +145,21 @@ def is_simulated(result: Result) -> bool:
     return any(name.endswith(SIMULATION_RECORD) for name in result.inputs)
 
 
-def write_page(page: Page, result: Result, folder: Path, workers: Workers) -> None:
-    """Write report.html, and each figure as PDF and PNG, beside the tables in `folder`."""
+def write_page(
+    page: Page,
+    result: Result,
+    folder: Path,
+    workers: Workers,
+    write_rest: Callable[[], None] = lambda: None,
+) -> None:
+    """Write report.html, and each figure as PDF and PNG.
+
+    `write_rest` puts the tables in `folder`, while other processes begin to draw.
+    """
     (folder / "figures").mkdir()
     sections = [*page.sections, *[Section("Methods", [page.methods])] * bool(page.methods)]
     pictures = [picture for section in sections for picture in section.pictures]
-    drawn = render_figures([picture.draw for picture in pictures], workers)
+    drawn = render_figures([picture.draw for picture in pictures], workers, meanwhile=write_rest)
     images = dict(zip((picture.name for picture in pictures), drawn, strict=True))
     for name, image in images.items():
         (folder / "figures" / f"{name}.png").write_bytes(image.png)

@@ -32,7 +32,11 @@ class Rendered(NamedTuple):
     missing: str
 
 
-def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> list[Rendered]:
+def render_figures(
+    draws: Sequence[Callable[[], Figure]],
+    workers: Workers,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> list[Rendered]:
     jobs = min(workers.jobs or MOST_PROCESSES, max(1, len(draws) // FIGURES_A_PROCESS))
     # Another process would not have the caller's own style.
     style = {k: matplotlib.rcParams[k] for k in matplotlib.rcParams if not k.startswith("backend")}
@@ -41,7 +45,7 @@ def render_figures(draws: Sequence[Callable[[], Figure]], workers: Workers) -> l
     style["text.hinting"] = "no_hinting"
     report = partial(workers.progress or (lambda stage, share: None), "Drawing figures")
     report(0.0)
-    return share([partial(_render, draw, style) for draw in draws], jobs, report)
+    return share([partial(_render, draw, style) for draw in draws], jobs, report, meanwhile)
 
 
 def _render(draw: Callable[[], Figure], style: dict[Any, Any]) -> Rendered:

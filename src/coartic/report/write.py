@@ -11,7 +11,7 @@ from coartic.execution.parallel import Progress, Workers
 from coartic.io.corrections import correctable_textgrids
 from coartic.io.marked_textgrids import write_marked_textgrids
 from coartic.io.recordings import MARKED_FOLDER
-from coartic.io.results import saving_result, with_earlier_alignments
+from coartic.io.results import saving_result, with_earlier_alignments, write_tables
 from coartic.phrasing import counted
 from coartic.report.levels import with_levels
 from coartic.report.page import Page, Section, is_simulated, write_page
@@ -44,11 +44,15 @@ def save_result(
         correctable_textgrids(result, Path(folder)),
         saving_result(whole, Path(folder)) as staging,
     ):
-        write_page(_compose(whole), whole, staging, workers)
-        if "marks" in result.tables:
-            # Alignment makes the study's TextGrids themselves, not marked copies of them.
-            place = "" if result.analysis == "alignment" else MARKED_FOLDER
-            write_marked_textgrids(result.marks, staging / place, Path(folder, place))
+
+        def write_rest() -> None:
+            write_tables(whole, staging, Path(folder))
+            if "marks" in result.tables:
+                # Alignment makes the study's TextGrids themselves, not marked copies of them.
+                place = "" if result.analysis == "alignment" else MARKED_FOLDER
+                write_marked_textgrids(result.marks, staging / place, Path(folder, place))
+
+        write_page(_compose(whole), whole, staging, workers, write_rest)
     return Path(folder) / "report.html"
 
 

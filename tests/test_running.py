@@ -91,7 +91,7 @@ def test_linear_onsets_go_on_after_a_full_disk(tmp_path, monkeypatch, coartic_co
     line = ["onsets", table, "--pair", "a", "b", "--pair", "a", "c", "--jobs", 1]
     line += ["--channels", "F1,F2", "--out"]
     with monkeypatch.context() as patch:
-        fill_the_disk(patch, after=2)
+        fill_the_disk(patch, after=3)
         assert "No space left" in coartic_command(*line, tmp_path / "out")[1]
     read = counted(monkeypatch, onset_frames, "measure")
     chopped = counted(monkeypatch, per_pair, "chop_linear")

@@ -57,6 +57,10 @@ class TableNames:
     corrections: pd.DataFrame
     lags: pd.DataFrame
     traces: pd.DataFrame
+    segments: pd.DataFrame
+    recordings: pd.DataFrame
+    tiers: pd.DataFrame
+    sketches: pd.DataFrame
     alignment: pd.DataFrame
     comparison: pd.DataFrame
     excluded: pd.DataFrame

@@ -1,12 +1,14 @@
 """What a reader does with a report that was sent alone, in real browsers."""
 
+import json
 import re
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from browsers import started
+import soundfile
+from browsers import started, wait_for
 from figures import blank_figures
 from PIL import Image
 from studies import changed, write_audio_study, write_recording
@@ -14,6 +16,7 @@ from studies import changed, write_audio_study, write_recording
 import coartic
 
 LABELS = {"a": "<script>document.title='hacked'</script>", "b": '北京ʃ"><img src=x>'}
+ODD_PHONE = "t͡ʃ-1</script><b>"
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +36,25 @@ def atlas(tmp_path_factory):
     folder = tmp_path_factory.mktemp("phones")
     for seed in range(6):
         write_recording(
-            folder / "in" / f"u{seed}", ["s", "iy", "t", "aa", "s"], ["phones"], seed=seed
+            folder / "in" / f"u{seed}", ["s", ODD_PHONE, "t", "aa", "s"], ["phones"], seed=seed
         )
     result = coartic.measure_transitions(coartic.read_utterances(folder / "in"), jobs=1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("coartic.report.page.render_figures", blank_figures)
         return coartic.save_result(result, folder / "out").parent
+
+
+@pytest.fixture(scope="module")
+def segments(tmp_path_factory):
+    """Three buzzes of half a second, as the words of a list."""
+    folder, times = tmp_path_factory.mktemp("reading"), np.arange(5 * 16000) / 16000
+    buzz = 0.3 * (120 * times % 1 - 0.5) * (times % 1.5 > 1)
+    noise = np.random.default_rng(0).normal(0, 0.001, len(times))
+    soundfile.write(folder / "s01.wav", buzz + noise, 16000)
+    (folder / "prompts.csv").write_text("word\nbar\nbee\ndee\n")
+    options = {"in_order": True, "audio": True, "jobs": 1}
+    result = coartic.segment_recordings(folder / "s01.wav", folder / "prompts.csv", **options)
+    return coartic.save_result(result, folder / "out").parent
 
 
 # One test for each browser, so that it starts once however the tests are shared out.
@@ -60,6 +76,9 @@ def test_a_report_sent_alone(name, request, tmp_path):
         a_figure_can_be_enlarged(browser)
         browser.open(request.getfixturevalue("atlas") / "report.html")
         a_diphone_is_found(browser)
+        nothing_overflows(browser)
+        browser.open(request.getfixturevalue("segments") / "report.html")
+        an_utterance_plays(browser)
         nothing_overflows(browser)
         assert browser.errors == []
 
@@ -139,7 +158,7 @@ def a_figure_can_be_enlarged(browser):
 
 def a_diphone_is_found(browser):
     titles = "$$('#atlas h3').map((title) => title.textContent)"
-    assert len(browser.value(titles)) == 4
+    assert len(browser.value(titles)) == 4 and f"{ODD_PHONE} → t" in browser.value(titles)
     browser.click("#atlas [type=search]")
     browser.type("T aa")
     assert browser.value(titles) == ["t → aa"]
@@ -148,3 +167,17 @@ def a_diphone_is_found(browser):
     browser.click("#atlas [type=search]")
     browser.type("x")
     assert "no such diphone" in browser.value("$('#atlas').innerText")
+    browser.value(f"$('#atlas [type=search]').value = {json.dumps(ODD_PHONE)}")
+    browser.type(" t")
+    assert browser.value(titles) == [f"{ODD_PHONE} → t"]
+    assert browser.value("$$('#atlas polygon').map((band) => band.points.length)") == [22, 22]
+
+
+def an_utterance_plays(browser):
+    browser.click("summary")
+    # The play button is at the left end in both browsers.
+    browser.click("audio", browser.box("audio")["x"] + 22)
+    wait_for(lambda: browser.value("$('audio').played.length || $('audio').error?.message"), 20)
+    # Firefox decodes the sound, and then says this on a machine with no loudspeaker.
+    assert browser.value("$('audio').error?.message") in (None, "OnMediaSinkAudioError")
+    assert 0.5 < browser.value("$('audio').duration") < 1.5

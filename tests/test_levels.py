@@ -126,8 +126,10 @@ def test_planted_differences_in_onsets_are_found_and_others_are_not(children):
 def test_the_report_leads_with_the_difference(children, tmp_path):
     page = coartic.save_result(children, tmp_path).read_text()
     summary = coartic.summarise(coartic.load_result(tmp_path))
-    assert summary.startswith("The mean onset")
-    assert "The mean lag of the vowel is greater in child than in adult" in summary
+    assert summary.startswith("The mean lag of the vowel is greater in child than in adult")
+    assert "leave open any difference in onset" in summary and "--measure onset" in summary
+    assert "Taken one by one, levels differ in onset for " in summary
+    assert "start to differ at" not in summary and "All levels of age together" in page
     assert page.index("Differences by age") < page.index("Welch")
 
 

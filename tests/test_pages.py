@@ -115,3 +115,9 @@ def test_examples_are_typical_named_and_from_one_cell_and_only_on_request(page_o
     silent = coartic.find_onsets(Corpus(tokens), AB, **options)
     assert "listening" not in silent.tables
     assert "data-samples=" not in page_of(silent)
+
+
+def test_a_tokens_name_is_shown_to_the_millisecond():
+    rows = pd.DataFrame({"token": ["a at 0.7287999988 s", "b at 0.35 s", "take 1.23456"]})
+    (column,) = shown_columns(Table("gestures"), rows)
+    assert column.cells == ["a at 0.729 s", "b at 0.35 s", "take 1.23456"]

@@ -53,6 +53,8 @@ def test_slips_shift_no_label_and_all_that_is_left_out_is_listed(session):
     assert tokens["repetition"].tolist() == [str(n // 4 + 1) for n in range(32) if n not in (5, 26)]
     assert {"s01, prompt 6", "s01, prompt 27"} < set(result.excluded["token"])
     assert len(result.excluded) == len(result.tables["segments"]) - 30 + 2
+    summary = coartic.summarise(result)
+    assert "nothing was found for 2 prompts" in summary and "tokens were excluded" not in summary
 
 
 @pytest.mark.parametrize("order", ["shuffled", "fixed", "blocked"])

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from browsers import started
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
@@ -23,10 +22,7 @@ from coartic import (
 )
 from coartic.bootstrap import ClusterBootstrap, holm
 from coartic.core.tier import find_tier
-from coartic.execution.parallel import Workers
 from coartic.phonetics.phones import fold_phones, guess_phone_set, phone_class
-from coartic.report.atlas import atlas
-from coartic.report.page import Page, Section, write_page
 from coartic.transitions.duration import time_transitions
 from coartic.transitions.locus_fit import robust_slope, slope_interval
 from coartic.transitions.polynomials import fit_polynomials, nearest_crossing
@@ -320,28 +316,6 @@ def test_the_command_writes_an_atlas(folder, tmp_path, coartic_command):
     assert [point.start for point in crossings.intervals] == result.transitions.crossing_s[
         :15
     ].tolist()
-
-
-def test_the_atlas_finds_a_diphone_by_any_label(result, tmp_path):
-    row = result.tables["diphones"].iloc[10]
-    odd = {row.phone_1: "t͡ʃ-1", row.phone_2: "</script><b>S"}
-    tables = {
-        key: result.tables[key].replace(dict.fromkeys(["phone", "phone_1", "phone_2"], odd))
-        for key in ("phones", "diphones", "diphone_trajectories")
-    }
-    section = Section("Atlas", insert=atlas(replace(result, tables=tables)))
-    write_page(Page("", [], [], [section]), result, tmp_path, Workers(1))
-    with started("chromium", tmp_path) as browser:
-        browser.open(tmp_path / "report.html", 390)
-        browser.click("#atlas input")
-        browser.value("$('#atlas input').value = 't͡ʃ-1'")
-        browser.type(" </script><b>s")
-        (card,) = browser.value("$$('#atlas figure').map((card) => card.textContent)")
-        assert card.startswith(f"t͡ʃ-1 → </script><b>S{row.n} tokens")
-        assert f"Duration: {1000 * row.transition_s:.0f} ms (95% interval" in card
-        assert browser.value("$$('#atlas polygon').map((band) => band.points.length)") == [22, 22]
-        assert browser.value("document.documentElement.scrollWidth") <= 390
-        assert not browser.errors
 
 
 def test_phone_sets():

@@ -24,11 +24,11 @@ CAPTION = (
     "share. Both analyses must have started their tokens at the same place."
 )
 METHODS = (
-    "With coartic, we set onsets from minimal pairs beside onsets at a {threshold:.0%} velocity "
-    "threshold. The threshold's lag was the vowel's onset minus the first consonant's, within each "
-    "token of the word that a triplet's two pairs share. Its 95% interval came from resampling "
-    "speakers, or tokens with fewer than three speakers. The minimal pairs' lag and its interval "
-    "were those of the onset analysis."
+    "With coartic {version}, we set onsets from minimal pairs beside onsets at a {threshold:.0%} "
+    "velocity threshold. The threshold's lag was the vowel's onset minus the first consonant's, "
+    "within each token of the word that a triplet's two pairs share. Its 95% interval came from "
+    "resampling speakers, or tokens with fewer than three speakers. The minimal pairs' lag and its "
+    "interval were those of the onset analysis."
 )
 NO_LAG = {
     PAIR: "The report of coartic onsets says why, and what to do.",
@@ -54,7 +54,8 @@ def compose(result: Result) -> Page:
         rows = lags.head(2) if lags["triplet"].nunique() == 2 else lags
         sections.insert(0, Section("Lags", [LAGS], tables=[Table("lags", columns, rows=rows)]))
     terms = Section("The two methods", [TERMS.format_map(settings)])
-    findings, methods = list(_findings(result)), METHODS.format_map(settings)
+    findings = list(_findings(result))
+    methods = METHODS.format(version=result.versions["coartic"], threshold=settings["threshold"])
     return Page("Two ways to find an onset", [], findings, [terms, *sections], methods=methods)
 
 

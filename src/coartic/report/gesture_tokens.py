@@ -6,6 +6,7 @@ from coartic.core.result import Result
 from coartic.gestures.summary import with_all_columns
 from coartic.gestures.traces import CLOCK, Trace, with_curves
 from coartic.report.page import render
+from coartic.report.table import token_label
 from coartic.tables.landmarks import NAMES, TIMES, gesture_label
 
 MOST_DRAWN = 5000
@@ -16,6 +17,7 @@ def tokens_page(result: Result) -> str:
     shown = table.sort_values("doubt", ascending=False, kind="stable").head(MOST_DRAWN)
     shown = shown.assign(**with_curves(result.traces.loc[shown.index]))
     shown = shown.assign(
+        token=shown["token"].map(token_label),
         gesture=list(map(gesture_label, shown["gesture"], shown["occurrence"])),
         **(1000 * shown[[*TIMES, *CLOCK]]).round(1),
     )

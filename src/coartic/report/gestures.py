@@ -1,8 +1,7 @@
 """The layout and wording of the gesture report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -32,12 +31,17 @@ INTERVALS = (
     "The C-V lag runs from the first consonant's onset to the vowel's. A slow movement crosses the "
     "threshold later than a quick one that starts with it, so this need not be a lag in onset; "
     "coartic compare sets it beside the lag from minimal pairs.",
-    "The other intervals end at the anchor, which is {anchor}. The left edge is where the first "
-    "consonant's nucleus begins, the right edge where the last one's ends, and the c-center the "
-    "mean of their midpoints. The interval that varies least over both singleton and cluster "
-    "onsets is the one that the syllable keeps fixed.",
+    "A gesture's nucleus is the plateau between its closing and its release. The other intervals "
+    "end at the anchor, which is {anchor}. The left edge is where the first consonant's nucleus "
+    "begins, the right edge where the last one's ends, and the c-center the mean of their "
+    "midpoints. The interval that varies least over both singleton and cluster onsets "
+    "is the one that the syllable keeps fixed.",
 )
 ANCHORS = {"coda": "the start of the coda's nucleus", "vowel": "the end of the vowel's nucleus"}
+TOKENS_PAGE = (
+    "tokens.html draws each gesture with its landmarks. It is a separate file in this report's "
+    "folder, so send it along if you send the report."
+)
 BY_HAND = (
     "To correct a landmark, move, add or delete its point in the marked-textgrids folder with "
     "Praat, and run the same command again."
@@ -75,7 +79,7 @@ def compose(result: Result) -> Page:
         [*_lags(result, table), *_counts(table)],
         [*_coordination(result), gestures, *_to_check(result, table)],
         {"tokens.html": partial(tokens_page, result)},
-        _methods(result.settings, table),
+        _methods(result, table),
     )
 
 
@@ -87,7 +91,7 @@ def _counts(table: pd.DataFrame) -> Iterator[str]:
         f"{counted(whole, 'was', 'were')} found with all seven landmarks"
     )
     line += f", and {len(found) - whole:,} in part" * bool(len(found) > whole)
-    yield f"{line}. tokens.html draws them, the doubtful ones first."
+    yield f"{line}. The separate page tokens.html draws them, the doubtful ones first."
     for column, end, remedy in (
         ("onset_s", "onset", "start earlier (their start column, or --offset -0.1)"),
         ("offset_s", "offset", "end later (their end column, or --end next)"),
@@ -111,8 +115,9 @@ def _lags(result: Result, table: pd.DataFrame) -> Iterator[str]:
         if (kind := row["syllable_type"]) != BOTH:
             tokens = (result.intervals["syllable_type"] == kind).sum()
             yield (
-                f"With a {kind} onset, the vowel crosses the threshold after the first consonant "
-                f"by {estimate_ms(row['mean_s'], row['mean_low_s'], row['mean_high_s'])}, in "
+                f"With a {kind} onset, the vowel crosses the {result.settings['threshold']:.0%} "
+                "velocity threshold after the first consonant by "
+                f"{estimate_ms(row['mean_s'], row['mean_low_s'], row['mean_high_s'])}, in "
                 f"{row['n']:,} of {counted(tokens, 'token')}."
             )
     if rows.empty and (table["role"] != "").any():
@@ -133,7 +138,7 @@ def _warnings(result: Result, table: pd.DataFrame) -> Iterator[str]:
     if count := table["note"].str.startswith(doubt.UNUSUAL).sum():
         yield (
             f"{counted(count, 'gesture is', 'gestures are')} far from the same word's other "
-            "tokens, and still in the means. Check them in tokens.html."
+            "tokens, and still in the means. Look in tokens.html."
         )
     if (unused := result.tables.get("unused")) is not None and (
         items := unused["item"][unused["reason"] == UNMAPPED].tolist()
@@ -186,11 +191,12 @@ def _to_check(result: Result, table: pd.DataFrame) -> Iterator[Section]:
         Table("gestures", columns, rows=unusual, caption="In the means, but unusual."),
         Table("corrections", corrections, caption="Corrections, on the recording's clock."),
     ]
-    paragraphs = ["tokens.html draws each gesture with its landmarks. " + BY_HAND]
+    paragraphs = [TOKENS_PAGE, BY_HAND]
     yield Section("Gestures to check", paragraphs, tables=tables, is_folded=len(left_out) > 10)
 
 
-def _methods(settings: Mapping[str, Any], table: pd.DataFrame) -> str:
+def _methods(result: Result, table: pd.DataFrame) -> str:
+    settings = result.settings
     is_present = "corrections" in settings
     share = {
         "range": "of the way from the neighbouring speed minimum to the peak, as in MVIEW",
@@ -198,7 +204,7 @@ def _methods(settings: Mapping[str, Any], table: pd.DataFrame) -> str:
     }[settings["threshold_of"]]
     lines = [
         f"We measured {listed(table['articulator'].unique())} in "
-        f"{counted(table['token'].nunique(), 'token')} with coartic.",
+        f"{counted(table['token'].nunique(), 'token')} with coartic {result.versions['coartic']}.",
         *settings["signals"],
         # Older results have this sentence among their signals.
         f"Signals were smoothed with a zero-phase {settings['lowpass']:g} Hz Butterworth filter."

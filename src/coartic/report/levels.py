@@ -17,7 +17,12 @@ from coartic.levels.plots import differences_figure, levels_figure
 from coartic.report.page import Page, Picture, Section
 from coartic.report.table import Table
 
-MOST_SENTENCES, MOST_NAMED, MOST_ROWS = 8, 6, 30
+MOST_SENTENCES, MOST_ITEMS, MOST_NAMED, MOST_ROWS = 4, 3, 6, 30
+COMPARATIVES = {
+    "onset_s": ("later", "earlier"),
+    "transition_s": ("longer", "shorter"),
+    "duration_s": ("longer", "shorter"),
+}
 DESIGNS = {
     grouping.BETWEEN: "Each speaker is in one level, so speakers are compared as separate groups.",
     grouping.WITHIN: "Speakers are in several levels, so each is compared with themselves.",
@@ -63,8 +68,8 @@ def with_levels(page: Page, result: Result) -> Page:
         pictures = [
             Picture(
                 "levels",
-                "Diamonds are means with their 95% intervals. Each grey line is one of the things "
-                "that they are the mean of.",
+                "Diamonds are means with their 95% intervals. Grey lines are the items behind a "
+                "mean, such as word pairs or diphones.",
                 partial(levels_figure, result),
             ),
             Picture(
@@ -83,15 +88,21 @@ def with_levels(page: Page, result: Result) -> Page:
         "Holm's correction was applied over the means, and over the items of each measure. Times "
         f"were called equivalent if their 95% interval lay within {phrasing.ms(margin)} of zero."
     )
-    warnings = []
-    if (table["note"] == LONE_SPEAKER).where(table["item"] == ALL, False).any():
+    warnings, findings, sections = [], [*_findings(table, result), design], [section]
+    if list(facts["by"]) == ["speaker"]:
+        findings = ["Single speakers' differences are not tested. levels.csv has their estimates."]
+    elif (table["note"] == LONE_SPEAKER).where(table["item"] == ALL, False).any():
         warnings = [f"{LONE_SPEAKER} Its differences have no interval. Record more speakers in it."]
-    findings = [*_findings(table, result), design]
+    together = f"All levels of {column} together"
+    if table["difference_low"].notna().any():
+        sections.append(Section(together, page.findings))
+    else:
+        findings += [f"{together}:", *page.findings]
     return replace(
         page,
         warnings=[*warnings, *page.warnings],
-        findings=[*findings, f"All levels of {column} together:", *page.findings],
-        sections=[section, *page.sections],
+        findings=findings,
+        sections=[*sections, *page.sections],
         methods=f"{page.methods} {methods}".strip(),
     )
 
@@ -104,24 +115,55 @@ def _findings(table: pd.DataFrame, result: Result) -> list[str]:
         for name in result.levels["measure"].unique()
         if name not in set(table["measure"])
     ]
-    findings, is_found = [], table["verdict"].isin([Verdict.GREATER, Verdict.SMALLER])
-    if len(means) > MOST_SENTENCES:
-        shown = means[is_found[means.index]].nsmallest(MOST_SENTENCES, "p_corrected")
-        findings.append(
-            f"Of {len(means)} differences in means, {is_found[means.index].sum()} are clear."
-        )
-        means = shown
-    findings += [_sentence(row, result.settings["margin"]) for row in means.to_dict("records")]
-    if len(items) > len(table) - len(items):
-        found = items[is_found[items.index]].sort_values("p_corrected")
-        names = list(dict.fromkeys(found["item"] + " in " + found["measure"].map(MEASURES)))
-        rest = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
-        findings.append(
-            f"Taken one by one, levels differ for {phrasing.listed(names[:MOST_NAMED] + rest)}."
-            if names
-            else "Taken one by one, no item shows a clear difference."
-        )
+    is_open = means["verdict"] == Verdict.INCONCLUSIVE
+    decided = means[~is_open]
+    shown = decided.sort_values("p_corrected").head(MOST_SENTENCES).sort_index()
+    if shown.empty:
+        shown = means.head(1)
+    findings = [_sentence(row, result.settings["margin"]) for row in shown.to_dict("records")]
+    if len(decided) > MOST_SENTENCES:
+        findings[-1] += f" differences.csv has {len(decided) - MOST_SENTENCES} more with a verdict."
+    if is_open.any() and (line := _inconclusive(means[is_open], shown, result)):
+        findings.append(line)
+    if len(items) > len(means):
+        findings.append(_one_by_one(items))
     return findings + lacking
+
+
+def _inconclusive(rows: pd.DataFrame, shown: pd.DataFrame, result: Result) -> str:
+    """What the means leave open, and how to settle it."""
+    others = rows.drop(shown.index, errors="ignore")
+    parts = []
+    if len(others):
+        measures = phrasing.listed(MEASURES[name] for name in others["measure"].unique())
+        some = " between some levels" * (len(result.settings["grouping"]["speakers"]) > 2)
+        parts = [f"The data leave open any difference in {measures}{some}."]
+        parts += [note for note in others["note"].unique() if note not in set(shown["note"])]
+    # A note gives another cause, such as a failed check, which a larger study would not mend.
+    measures_open = rows["measure"][rows["note"] == ""]
+    if len(measures_open):
+        is_alone = result.settings["grouping"]["design"] == grouping.ONE_SPEAKER
+        parts.append(f"To decide, record more {'repetitions' if is_alone else 'speakers'}.")
+    if result.analysis == "onsets" and measures_open.str.endswith("_s").any():
+        measure = " --measure onset" * ("onset_s" in set(measures_open))
+        parts.append(
+            f"coartic plan FOLDER --difference 0.03{measure} says how many would show 30 ms, "
+            "where FOLDER holds these results."
+        )
+    return " ".join(filter(None, parts))
+
+
+def _one_by_one(items: pd.DataFrame) -> str:
+    found = items[items["verdict"].isin([Verdict.GREATER, Verdict.SMALLER])]
+    parts = []
+    for measure, rows in found.groupby("measure", sort=False):
+        names = list(rows.sort_values("p_corrected")["item"].unique())
+        if len(names) > MOST_ITEMS + 1:
+            names[MOST_ITEMS:] = [f"{len(names) - MOST_ITEMS} more"]
+        parts.append(f"in {MEASURES[str(measure)]} for {phrasing.listed(names)}")
+    if not parts:
+        return "Taken one by one, nothing shows a clear difference."
+    return f"Taken one by one, levels differ {'; '.join(parts)}."
 
 
 def _sentence(row: Mapping[Any, Any], margin: float) -> str:
@@ -133,7 +175,7 @@ def _sentence(row: Mapping[Any, Any], margin: float) -> str:
         if is_time
         else phrasing.estimate(*numbers, 3 if max(map(abs, numbers)) < 1 else 2)
     )
-    more, less = ("later", "earlier") if row["measure"] == "onset_s" else ("greater", "smaller")
+    more, less = COMPARATIVES.get(row["measure"], ("greater", "smaller"))
     answer = {
         Verdict.GREATER: f"is {more} in {b} than in {a}",
         Verdict.SMALLER: f"is {less} in {b} than in {a}",

@@ -7,7 +7,7 @@ from coartic.onsets.describe import wording
 from coartic.onsets.describe.methods_text import methods_paragraph
 from coartic.onsets.infer.effects import REPLICATION
 from coartic.report import onset_pictures as pictures
-from coartic.report.page import Page, Section, is_simulated
+from coartic.report.page import VOICES, Page, Section, is_simulated
 from coartic.report.table import Table
 
 LAGS = (
@@ -29,7 +29,6 @@ LISTENING = (
     "Drag the slider to chop the sound, and hear whether you can tell the words apart. What is "
     "veiled is not played."
 )
-VOICES = "This report holds recorded voices: share it only as far as their owners agreed."
 CHECKS = "Each is something other than the contrast that could look like an onset."
 ACCURACY = (
     "The signal is chopped at each time, and a classifier names the word in tokens that it has not "

@@ -28,6 +28,7 @@ from coartic.report.table import Table, shown_columns
 
 # Of tables, before they are compressed to about a third. The smallest are taken first.
 MOST_BYTES_CARRIED = 3_000_000
+VOICES = "This report holds recorded voices: share it only as far as their owners agreed."
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from coartic.core.result import Result
+from coartic.core.track import CEPSTRAL
 from coartic.phrasing import counted, listed, ms
 from coartic.rate import plots
 from coartic.rate.choice import Choice, choose
@@ -14,6 +15,10 @@ from coartic.report.page import Page, Picture, Section, picture_of
 from coartic.report.table import Table
 
 BOXES = "Boxes are quartiles, and whiskers the 5th and 95th percentiles."
+CEPSTRAL_UNIT = (
+    "Distances marked “cepstral” are between MFCCs, the numbers that describe the shape of the "
+    "spectrum. They have no physical unit, so compare them only between models on the same audio."
+)
 SIGNIFICANT, PHONES_NAMED = 0.01, 3
 
 
@@ -48,6 +53,7 @@ def compose(result: Result) -> Page:
 def _scores(result: Result, overall: pd.DataFrame) -> Section:
     meanings = [text for name, text in wording.SCORES.items() if name in overall]
     paragraphs = [f"{word[0].upper()}{word[1:]} is {text}." for word, text in meanings]
+    paragraphs += [CEPSTRAL_UNIT] * (result.settings["unit"] == CEPSTRAL)
     caption = "All speakers, with 95% intervals. The model to use is in colour."
     described = pd.DataFrame({"model": overall.index, "does": overall.index.map(wording.MODELS)})
     tables = [
@@ -78,7 +84,7 @@ def _rivals(result: Result, choice: Choice) -> Section:
         f"utterances, with its 95% interval. Where the whole interval is below zero, "
         f"{choice.model} is clearly better. Where it includes zero, they tie."
     )
-    return Section(f"{choice.model} against each other model", [text], tables=[table])
+    return Section(f"How {choice.model} compares with the others", [text], tables=[table])
 
 
 def _speakers(result: Result) -> Section:
@@ -98,7 +104,7 @@ def _example(result: Result) -> Section:
             "The same utterance from the side, if x points to the front and z up (see --axis)."
         )
         plot = partial(plots.plot_midsagittal, result)
-        pictures.append(picture_of("midsagittal", caption, plot, 6, 4.5))
+        pictures.append(picture_of("midsagittal", caption, plot, 7.5, 4.5))
     for model in dict.fromkeys(result.attention["model"]):
         caption = "The part of the input that the network used for each part of its output."
         attention = partial(plots.plot_attention, result, model)

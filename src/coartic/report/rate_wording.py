@@ -52,9 +52,9 @@ def verdict(result: Result, choice: Choice, overall: pd.DataFrame) -> list[str]:
         return [f"Only identity, which changes nothing, was scored, so no model is named. {why}"]
     if choice.is_tie:
         lead = (
-            f"{listed(choice.unbeaten)} tie: these sentences show no clear difference between "
-            f"them in shape or duration. Use {model}, the simplest, or add sentences to tell them "
-            "apart."
+            f"The models {listed(choice.unbeaten)} tie: these sentences show no clear difference "
+            f"between them in shape or duration. Use {model}, the simplest, or add sentences to "
+            "tell them apart."
         )
     elif others:
         shape, timing = (overall.loc[choice.unbeaten, name].idxmin() for name in choice.measures)

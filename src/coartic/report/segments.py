@@ -1,8 +1,10 @@
 """The layout of the page on which a segmentation is checked."""
 
+import pandas as pd
+
 from coartic.core.result import Result
 from coartic.phrasing import counted, percent
-from coartic.report.page import Insert, Page, Section
+from coartic.report.page import VOICES, Insert, Page, Section, is_simulated
 from coartic.report.table import Table
 from coartic.spelling import some_of
 
@@ -15,7 +17,8 @@ CORRECTING = (
 TERMS = (
     "“Left out” is not a token: an extra reading, talk, or a place where the reading may have "
     "slipped. “Listen” is a token that is in its place in the list but seems unusual. It is kept, "
-    "because choosing tokens by their sound would bias the analysis. The shaded part is the token."
+    "because choosing tokens by their sound would bias the analysis. Blue shading is a token, and "
+    "orange what was left out."
 )
 RECORDINGS = Table(
     "recordings",
@@ -23,6 +26,7 @@ RECORDINGS = Table(
     | {"tokens": "Tokens", "not_found": "Prompts not found"},
     more={"pause_s": "Shortest pause between utterances", "duration": "Length (s)"},
 )
+LEFT_OUT = Table("excluded", {"token": "Utterance or prompt", "word": "Word", "reason": "Why"})
 UTTERANCES = {"recording": "Recording", "start": "Start (s)", "status": "Status", "word": "Word"}
 
 
@@ -38,19 +42,26 @@ def compose(result: Result) -> Page:
         f"{counted(len(recordings), 'recording')}. coartic onsets reads tokens.csv as it is."
     ]
     if count := statuses.get("listen", 0):
-        findings.append(f"Listen to {counted(count, 'token that is', 'tokens that are')} unusual.")
+        findings.append(
+            f"{counted(count, 'token sounds', 'tokens sound')} unusual and may have been misread, "
+            f"but {'is' if count == 1 else 'are'} kept. The report shows where to listen."
+        )
     if count := unsure.sum():
         utterances = counted(count, "utterance")
         findings.append(f"Too doubtful to keep: {utterances}, which you can label in Praat.")
     if count := statuses.get("corrected", 0):
         findings.append(f"{counted(count, 'token follows', 'tokens follow')} your corrections.")
+    if len(result.excluded):
+        findings.append(_left_out((segments["status"] == "left out").sum(), recordings))
     is_doubtful = sketches["status"].isin(["left out", "listen"])
     doubtful = segments[segments["status"].isin(["left out", "listen"])]
-    hearing = [] if result.settings["audio"] else ["To hear them on this page, add --audio."]
+    hearing = ["To hear utterances on this page, add --audio."]
+    if result.settings["audio"]:
+        hearing = [VOICES] * (not is_simulated(result))
     sections = [
         Section(
             "Utterances to check",
-            [TERMS, CORRECTING, *hearing] if len(doubtful) else ["None is doubtful.", CORRECTING],
+            [TERMS if len(doubtful) else "None is doubtful.", CORRECTING, *hearing],
             insert=Insert("utterances.html", {"rows": sketches[is_doubtful].to_dict("records")}),
             tables=[Table("segments", UTTERANCES | {"note": "Why"}, rows=doubtful)]
             if len(doubtful) > is_doubtful.sum()
@@ -66,6 +77,8 @@ def compose(result: Result) -> Page:
             is_folded=True,
         ),
         Section("Recordings", ["segments.csv has every utterance."], tables=[RECORDINGS]),
+        *[Section("Everything left out", tables=[LEFT_OUT], is_folded=True)]
+        * bool(len(result.excluded)),
     ]
     poor = recordings[recordings["tokens"] < (1 - MUCH_LEFT_OUT) * recordings["prompts"]]
     warnings = [
@@ -74,6 +87,16 @@ def compose(result: Result) -> Page:
         "it again, which often settles the rest. If nobody slipped, give --in-order."
     ] * bool(len(poor))
     return Page("Tokens from recordings", warnings, findings, sections, methods=_methods(result))
+
+
+def _left_out(utterances: int, recordings: pd.DataFrame) -> str:
+    missing = recordings["not_found"].sum()
+    parts = [f"{counted(utterances, 'utterance was', 'utterances were')} left out"] * bool(
+        utterances
+    )
+    parts += [f"nothing was found for {counted(missing, 'prompt')}"] * bool(missing)
+    text = ", and ".join(parts)
+    return f"In all, {text}. excluded.csv gives the reasons."
 
 
 def _methods(result: Result) -> str:

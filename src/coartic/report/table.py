@@ -82,6 +82,11 @@ def shown_columns(table: Table, rows: pd.DataFrame) -> list[Column]:
     return columns
 
 
+def token_label(name: str) -> str:
+    """With its time to the millisecond. Files keep every digit, as corrections go by the name."""
+    return re.sub(r"(?<= at )\d+\.\d{4,}(?= s$)", lambda time: f"{float(time[0]):.3f}", name)
+
+
 def _heading(name: str) -> str:
     return HEADINGS.get(name) or name.removesuffix("_s").replace("_", " ").capitalize()
 
@@ -96,7 +101,8 @@ def _written(
     """The heading with its unit, each value, and each interval."""
     name, blanks = str(values.name), [""] * len(values)
     if values.dtype.kind not in "fiu":
-        return heading, [_text(value) for value in values], blanks
+        shown = token_label if name == "token" else str
+        return heading, [shown(_text(value)) for value in values], blanks
     numbers = values.to_numpy(float, na_value=np.nan)
     if name.startswith("p_"):
         return heading, [phrasing.p_number(p) for p in numbers], blanks

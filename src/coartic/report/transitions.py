@@ -1,6 +1,7 @@
 """The layout of the transition report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from coartic.core.result import Result
@@ -11,6 +12,7 @@ from coartic.report.table import Table
 from coartic.settings.transitions import FRAME_S
 from coartic.transitions import plots
 from coartic.transitions.locus import FEWEST_TOKENS
+from coartic.transitions.summaries import TOTAL
 
 ATLAS = (
     "A diphone is one phone followed by another. A phone's reference is its mean sound in other "
@@ -57,10 +59,11 @@ COVERAGE = (
 )
 RECOGNITION = "The share of phones that pocketsphinx recognises. It was not trained on this corpus."
 DOUBTFUL = (
-    "Boundaries that the signal would place elsewhere, the most doubtful first. Doubt is the log "
+    "The boundaries that the signal would most surely place elsewhere. Doubt is the log "
     "of how much likelier the sound is with the boundary moved. Check them in Praat: the folder "
     "marked-textgrids has your labels with a tier of crossings."
 )
+MOST_PAIRS, MOST_DOUBTS = 12, 15
 PHONES = {"phone_1": "First phone", "phone_2": "Second phone"}
 PAIR = {"classes": "Classes", "orders": "Orders", "n": "Tokens"}
 ORDER_COUNTS = {"forward_n": "Tokens as named", "reverse_n": "Tokens reversed"}
@@ -111,16 +114,28 @@ def _class_pairs(result: Result) -> list[Section]:
     more = ORDER_COUNTS | {"p_value": "p"} | _each_order("at_crossing", "At the crossing")
     asymmetry = Table("asymmetry", _split(result, main), more | {"p_at_crossing": "p there"})
     text = [*orders, SLOPES.format(**result.settings)]
+    classes, asymmetry = _commonest(result, classes), _commonest(result, asymmetry)
     return [
-        Section("Pairs of classes", text, pictures, [classes]),
+        Section("Pairs of classes", text, pictures, [classes], pictures_shown=1),
         Section("Leaving and arriving", [ASYMMETRY], tables=[asymmetry], is_folded=True),
     ]
+
+
+def _commonest(result: Result, table: Table) -> Table:
+    rows = result.tables[table.name]
+    counts = rows[rows["classes"] != TOTAL].groupby("classes", sort=False)["n"].sum()
+    if len(counts) <= MOST_PAIRS:
+        return table
+    is_shown = rows["classes"].isin([TOTAL, *counts.nlargest(MOST_PAIRS).index])
+    caption = f"The {MOST_PAIRS} commonest of {len(counts)} pairs."
+    return replace(table, rows=rows[is_shown], caption=caption)
 
 
 def _locus(result: Result) -> Section:
     main = {"consonant": "Consonant", "n": "Vowels", "slope": "Slope", "resistance": "Resistance"}
     table = Table("locus", main, {"intercept_hz": "Intercept (Hz)", "r_squared": "R²"})
-    return Section("Locus equations", [LOCUS if len(result.locus) else NO_LOCUS], tables=[table])
+    text = LOCUS if len(result.locus) else NO_LOCUS
+    return Section("Locus equations", [text], tables=[table], is_folded=True)
 
 
 def _details(result: Result) -> list[Section]:
@@ -138,21 +153,25 @@ def _details(result: Result) -> list[Section]:
     fits |= {"offset_s": "Distance from the label"}
     frames = result.boundaries.filter(like="offset_frames")
     seconds = (frames * FRAME_S).set_axis(["offset_s", "offset_low_s", "offset_high_s"], axis=1)
-    crossings = Table("boundaries", measure | fits, rows=result.boundaries.join(seconds))
+    is_chosen = result.boundaries["measure"] == result.settings["measure"]
+    crossings = Table("boundaries", measure | fits, rows=result.boundaries.join(seconds)[is_chosen])
     covered = {"context": "Context", "target": "Of part", "source": "Found in"}
     covered |= {"type_coverage": "Types found (%)", "token_coverage": "Tokens found (%)"}
     recognised = {"part": "Part", "n": "Phones", "accuracy": "Recognised (%)"}
-    moved = result.doubtful.assign(move_s=lambda t: t["suggested_s"] - t["boundary_s"])
+    moved = result.doubtful.head(MOST_DOUBTS).assign(
+        move_s=lambda t: t["suggested_s"] - t["boundary_s"]
+    )
     doubts = {"utterance": "Utterance", **PHONES, "boundary_s": "Labelled at (s)"}
     doubts |= {"move_s": "Suggested move", "doubt": "Doubt"}
-    phones = {"phone": "Phone", "class": "Class", "n": "Tokens"}
+    labels = result.phones.groupby("class", as_index=False).agg({"phone": " ".join, "n": "sum"})
+    phones = Table("phones", {"class": "Class", "phone": "Labels", "n": "Tokens"}, rows=labels)
     parts = [
         ("Separability", SEPARABILITY, Table("separability", measure | separability)),
         ("Boundary tracking", BOUNDARIES, crossings),
         ("Doubtful boundaries", DOUBTFUL, Table("doubtful", doubts, rows=moved)),
         ("Coverage of contexts", COVERAGE, Table("coverage", covered)),
         ("Phone recognition", RECOGNITION, Table("recognition", recognised)),
-        ("Phones", "Each label, and the class that it was given.", Table("phones", phones)),
+        ("Phones", "The class that each label was given.", phones),
     ]
     is_asked = bool(result.settings["show"])
     return [Section("Single transitions", [], examples, is_folded=not is_asked)] * bool(

@@ -69,18 +69,21 @@ def _compose(result: Result) -> Page:
     page = import_module(f"coartic.report.{result.analysis}").compose(result)
     if "differences" in result.tables and "grouping" in result.settings:
         page = with_levels(page, result)
-    count, findings, line = result.tokens_excluded, page.findings, "No token was excluded."
-    if count:
-        tokens = counted(count, "token was", "tokens were")
+    noun = "utterance" if result.analysis in ("transitions", "rate", "alignment") else "token"
+    count, findings, line = result.tokens_excluded, page.findings, f"No {noun} was excluded."
+    # A plan has no tokens, and what segmenting leaves out never was one.
+    excludes_tokens = result.analysis not in ("plan", "segments")
+    if count and excludes_tokens:
+        tokens = counted(count, f"{noun} was", f"{noun}s were")
         line = f"{tokens} excluded; excluded.csv gives the reasons."
         findings = [*findings, line]
     if len(dropouts := result.tables.get("dropouts", ())):
-        filled = counted(len(dropouts), "token")
+        filled = counted(len(dropouts), noun)
         findings = [*findings, f"Short dropouts were filled in {filled}; dropouts.csv counts them."]
     if is_simulated(result):
         page = replace(page, title=f"{page.title} (simulated data)")
     sections = [*page.sections]
-    if result.analysis != "plan":
+    if excludes_tokens:
         sections.append(Section("Exclusions", [line], tables=["excluded"], is_folded=count > 10))
     if reading := result.settings.get("reading"):
         tables = ["unused"] * ("unused" in result.tables)

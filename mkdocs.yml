@@ -11,12 +11,14 @@ nav:
   - tutorial.md
   - designing.md
   - Methods:
+      - segment.md
       - onsets.md
       - model.md
       - calibration.md
       - transitions.md
       - rate.md
       - gestures.md
+      - groups.md
       - align.md
   - Reference:
       - formats.md

@@ -1,9 +1,11 @@
 """Widths that `plan_study` predicts from a quarter of a study, over those that the rest gives.
 
-Usage: CASE SPLITS, where CASE is speakers, repetitions or triplets (simulated), or grid (real).
+Usage: CASE SPLITS, where CASE is speakers, repetitions or triplets (planted tracks), speech
+(synthesised, 3 speakers against 7) or grid (real).
 """
 
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ import coartic
 from coartic.simulate.planted import Effect, planted_corpus
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+FOLDER = tempfile.TemporaryDirectory()
 
 
 def simulated(by, rng):
@@ -44,13 +47,25 @@ def grid(by, rng):
     return _quarter(coartic.Corpus.from_frame(table).tokens, is_pilot, triplets)
 
 
+def speech(by, rng):
+    folder = coartic.simulate_onsets(
+        Path(FOLDER.name, "study"), size="paper", seed=int(rng.integers(999))
+    )
+    tokens = coartic.read_corpus(folder / "tokens.csv").tokens
+    first = sorted({token.speaker for token in tokens})[:3]
+    triplets = coartic.read_contrasts(folder / "contrasts.csv")
+    return _quarter(tokens, [token.speaker in first for token in tokens], triplets)
+
+
 def _quarter(tokens, is_pilot, triplets):
     chosen = dict(zip(tokens, is_pilot, strict=True))
     return [([t for t in tokens if chosen[t] == side], triplets) for side in (True, False)]
 
 
 def ratio(case, split):
-    parts = (grid if case == "grid" else simulated)(case, np.random.default_rng(split))
+    parts = {"grid": grid, "speech": speech}.get(case, simulated)(
+        case, np.random.default_rng(split)
+    )
     pilot, rest = (
         coartic.find_onsets(coartic.Corpus(tokens), triplets, permutations=99, jobs=1)
         for tokens, triplets in parts

@@ -105,8 +105,8 @@ def from_found(
     for at in np.ndindex(values.shape):
         if found := levels[at[0]].get(items[at[1]]):
             values[at], parts, variance[at], speakers[at] = found
-            errors[at][parts.index] = parts
-    labels, df = pd.DataFrame(items, columns=columns, dtype=str), np.full(len(items), np.inf)
+            errors[at][parts.index.to_numpy(int)] = parts
+    labels, df = pd.DataFrame(items, columns=list(columns), dtype=str), np.full(len(items), np.inf)
     return Estimates(measure, labels, values, errors, variance, speakers, df, needs_mean=True)
 
 
@@ -149,7 +149,7 @@ def add_mean(estimates: Estimates) -> Estimates:
         for array, mean in zip(arrays, means, strict=True)
     )
     items = pd.concat([items, pd.DataFrame(ALL, [0], items.columns)], ignore_index=True)
-    df = np.append(df, PRIOR_DF + left if scatter else np.inf)
+    df = np.append(df, PRIOR_DF + left if left else np.inf)
     return Estimates(measure, items, values, errors, variance, speakers, df)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax, stdtrit
+from scipy.special import logsumexp, softmax, stdtrit
 
 from coartic.onsets.describe.spreads import SHARES
 from coartic.onsets.estimate.distribution import SCATTERS_S, Z_95, Estimate, mean_over_triplets
@@ -17,6 +17,8 @@ WORLDS = 60
 RATES = (1 / 4, 1 / 2)
 # Studies are simulated at this many precisions, and those between are interpolated.
 PRECISIONS = 4
+# So many true mean lags are weighed, up to this far beyond the pilot's lags.
+MEANS, REACH_S = 200, 0.06
 
 
 class Forecast(NamedTuple):
@@ -107,14 +109,15 @@ def _shrinking(pilot: Pilot, sizes: Sizes, rng: np.random.Generator) -> _Shrinki
 
 def _scatter_and_mean(pilot: Pilot, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """For each world, the SD and the mean of triplets' true lags, drawn from their posterior."""
-    lags = pilot.items["value"].to_numpy()
-    precisions = 1 / (pilot.typical_errors**2 + SCATTERS_S[:, None] ** 2)
-    total = precisions.sum(axis=1)
-    means = precisions @ lags / total
-    misfit = np.sum(precisions * (lags - means[:, None]) ** 2 - np.log(precisions), axis=1)
-    drawn = rng.choice(len(SCATTERS_S), WORLDS, p=softmax(-(misfit + np.log(total)) / 2))
-    unsure = np.sqrt(1 / total[drawn] + pilot.mean_sampling_sd**2)
-    return SCATTERS_S[drawn], rng.normal(means[drawn], unsure)
+    lags = np.median(pilot.quantiles, axis=1)
+    means = np.linspace(lags.min() - REACH_S, lags.max() + REACH_S, MEANS)
+    scatters = SCATTERS_S[:, None]
+    fit = np.zeros((len(SCATTERS_S), MEANS))
+    for quantiles in pilot.quantiles:
+        misses = (quantiles[:, None, None] - means) / scatters
+        fit += logsumexp(-(misses**2) / 2, axis=0) - np.log(scatters)
+    scatter, mean = np.divmod(rng.choice(fit.size, WORLDS, p=softmax(fit).ravel()), MEANS)
+    return SCATTERS_S[scatter], rng.normal(means[mean], pilot.mean_sampling_sd)
 
 
 def _estimate(quantiles: np.ndarray, shape_sd: float) -> Estimate:

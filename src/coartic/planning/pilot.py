@@ -17,7 +17,7 @@ class Pilot(NamedTuple):
     """Its items are the triplets that have a lag, or the pairs that have an onset.
 
     Attributes:
-        items: Each one's `value`, and its `own_sd_s`, `shape_sd_s` and `sampling_sd_s`.
+        items: Each one's `own_sd_s`, `shape_sd_s` and `sampling_sd_s`.
         quantiles: Shape (items, SHARES): each lag's distribution for the tokens at hand.
         mean_sampling_sd: The error that sampling gives the mean lag.
         left_out: Shape (items, speakers): each speaker's part in the error, by the jackknife.
@@ -59,11 +59,9 @@ def read_pilot(result: Result, measure: str) -> Pilot:
     moves = pairs.merge(rest, on=WORDS)
     if measure == "lag":
         pairs = pairs[pairs["triplet"].isin(items["triplet"])]
-        values = result.synchrony.set_index("triplet")["lag_s"][items["triplet"]]
         moves["move_s"] *= np.where(moves["contrast"] == "vowel", 1, -1)
         keys = ["triplet"]
     else:
-        values = items.merge(pairs.drop_duplicates(WORDS), on=WORDS)["onset_s"]
         moves, keys = moves.drop_duplicates([*WORDS, "speaker"]), WORDS
     by_speaker = moves.groupby([*keys, "speaker"])["move_s"].sum().unstack()
     by_speaker = by_speaker.reindex(items.set_index(keys).index)
@@ -71,7 +69,7 @@ def read_pilot(result: Result, measure: str) -> Pilot:
     left_out = by_speaker.sub(by_speaker.mean(axis=1), axis=0).mul((1 - 1 / counts) ** 0.5, axis=0)
     speakers = pairs["speakers"].astype(float)
     return Pilot(
-        items.assign(value=values.to_numpy()),
+        items,
         result.lag_quantiles["lag_s"].to_numpy(float).reshape(-1, len(SHARES)),
         float(spreads["sampling_sd_s"][is_mean].sum()),
         left_out.fillna(0).to_numpy(float),

@@ -1,12 +1,16 @@
 """Planning a study from a pilot."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import norm
 
 import coartic
+from coartic.onsets.describe.spreads import SHARES
 from coartic.onsets.infer.synchrony import verdict
 from coartic.planning.analysis import _decisive
+from coartic.planning.forecast import Sizes, forecast_lag
+from coartic.planning.pilot import Pilot
 from coartic.simulate.planted import Effect, planted_corpus
 
 TRIPLETS = [coartic.Triplet(*"abc"), coartic.Triplet(*"def"), coartic.Triplet(*"ghi")]
@@ -28,6 +32,15 @@ def test_a_study_of_the_pilots_size_is_like_it_and_a_larger_one_is_better(pilot)
     for column, sign in (("width_s", -1), ("chance", 1)):
         grid = sign * plan[column].unstack().to_numpy()
         assert (np.diff(grid, axis=0) > 0).all() and (np.diff(grid, axis=1) > 0).all()
+
+
+def test_lags_whose_sharp_peaks_agree_are_not_scattered_by_their_tails():
+    """As in audio, where a weak stage is possible but the main rise is well placed."""
+    rng = np.random.default_rng(0)
+    peaks = np.interp(SHARES, [0, 0.6, 1], [-0.15, -0.003, 0.003]) * rng.choice([-1, 1], (12, 1))
+    items = pd.DataFrame({"shape_sd_s": [0.0] * 12, "sampling_sd_s": 0.0})
+    pilot = Pilot(items, np.sort(peaks), 0.0, np.zeros((12, 4)), speakers=4, repetitions=5)
+    assert np.median(forecast_lag(pilot, Sizes([4], [5], [12]), rng).reach) < 0.006
 
 
 @pytest.mark.parametrize(("lag", "reach"), [(0, 0.008), (0, 0.015), (0.02, 0.015), (-0.03, 0.04)])

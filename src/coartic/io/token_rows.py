@@ -84,7 +84,9 @@ def describe_columns(table: Table, layout: Layout, speaker_from: str) -> list[st
 
 def describe_labels(metadata: Sequence[str]) -> list[str]:
     others = [name for name in metadata if name not in COLUMNS]
-    return [f"Columns read as labels, not as times or signals: {some_of(others)}."] if others else []
+    return (
+        [f"Columns read as labels, not as times or signals: {some_of(others)}."] if others else []
+    )
 
 
 def describe_tokens(

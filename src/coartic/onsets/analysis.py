@@ -22,7 +22,7 @@ from coartic.onsets.infer.lags import time_comparisons
 from coartic.onsets.infer.placing import Unplaced
 from coartic.onsets.infer.synchrony import means_table, synchrony_table
 from coartic.onsets.per_level import compare_levels
-from coartic.onsets.per_pair import examine
+from coartic.onsets.per_pair import examine, for_pairs
 from coartic.onsets.prepare.study import Study, prepare_study
 from coartic.settings.binding import record_of, takes
 from coartic.settings.onsets import OnsetSettings
@@ -71,7 +71,7 @@ def find_onsets(corpus: Corpus, settings: OnsetSettings) -> Result:
 
 def _analyse(study: Study, seed: int, workers: Workers) -> dict[str, pd.DataFrame]:
     settings, recipe, store = study.settings, study.recipe, workers.store
-    examined = workers.map(
+    examined = for_pairs(workers, len(study.pairs)).map(
         lambda pair: examine(pair, settings, recipe, seed, store),
         list(study.pairs.values()),
         stage="Finding onsets",

@@ -14,7 +14,7 @@ from coartic.levels.grouping import Grouping
 from coartic.onsets.estimate.distribution import Estimate
 from coartic.onsets.infer.jackknife import greatest_strength, onset_errors
 from coartic.onsets.infer.lags import time_comparisons
-from coartic.onsets.per_pair import place_alone
+from coartic.onsets.per_pair import for_pairs, place_alone
 from coartic.onsets.prepare.samples import Sample, sample_levels
 from coartic.onsets.prepare.study import Study
 
@@ -65,7 +65,7 @@ def _measure(
 ) -> list[Findings]:
     settings, recipe, store = study.settings, study.recipe, workers.store
     pairs = [pair for sample in samples for pair in sample.pairs.values()]
-    worked = workers.map(
+    worked = for_pairs(workers, len(pairs)).map(
         lambda task: (
             placement := place_alone(task[0], settings, recipe, settings.seed, store),
             onset_errors(placement, task[1]),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from coartic.execution.parallel import Workers
 from coartic.execution.resuming import Arrays, WorkStore, bundle, fingerprint, unbundle
 from coartic.execution.seeds import random_stream
 from coartic.features.recipe import Recipe
@@ -27,6 +28,7 @@ from coartic.settings.onsets import OnsetSettings
 # Carry-over and single channels are tested on this share of the shuffles, but on enough for so many
 # to pass the threshold.
 SIDE_SHARE, SIDE_TAIL = 0.2, 10
+MANY_PAIRS = 10
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Examination(Placement):
     reversed: Detection
     groups: dict[str, GroupOnset]
     associations: list[Association]
+
+
+def for_pairs(workers: Workers, pairs: int) -> Workers:
+    """Threads wait for each other a third of the time, so many pairs repay starting processes."""
+    return replace(workers, needs_processes=pairs > MANY_PAIRS)
 
 
 def examine(

@@ -47,24 +47,24 @@ class _Shrinking(NamedTuple):
 def forecast_lag(pilot: Pilot, sizes: Sizes, rng: np.random.Generator) -> Forecast:
     """Triplets like the pilot's, with their errors shrunk, go through the analysis's own mean."""
     shrinking, items = _shrinking(pilot, sizes, rng), pilot.items
-    errors = pilot.quantiles - np.median(pilot.quantiles, axis=1, keepdims=True)
     scatter, lag = _scatter_and_mean(pilot, rng)
     reach = np.empty((*shrinking.own.shape[:3], len(sizes.items)))
     for world, own in enumerate(np.log(shrinking.own[..., 0])):
         kinds = rng.choice(rng.integers(len(items), size=len(items)), max(sizes.items))
         true = rng.normal(0, scatter[world], len(kinds))
-        missed = rng.normal(0, pilot.typical_errors[kinds])
+        errors = _about_truth(pilot.quantiles[kinds], lag[world], scatter[world], rng)
         tried, widths = np.unique(np.linspace(own.min(), own.max(), PRECISIONS)), []
         for factor in np.exp(tried):
             lags = [
-                _estimate(centre + factor * errors[kind], factor * items["shape_sd_s"].iloc[kind])
-                for kind, centre in zip(kinds, true - factor * missed, strict=True)
+                _estimate(centre + factor * error, factor * items["shape_sd_s"].iloc[kind])
+                for kind, centre, error in zip(kinds, true, errors, strict=True)
             ]
             widths.append([np.diff(mean_over_triplets(lags[:n])[1:])[0] for n in sizes.items])
         for index, logs in enumerate(np.log(widths).T):
             reach[world, ..., index] = np.exp(np.interp(own, tried, logs)) / 2
     each = np.mean(items["sampling_sd_s"] ** 2)
     sampling = _of_mean(each, pilot.mean_sampling_sd**2, len(items), sizes) * shrinking.sampling
+    lag = rng.normal(lag, pilot.mean_sampling_sd)
     return Forecast(_reach((reach / Z_95) ** 2, sampling, shrinking.df), lag)
 
 
@@ -117,7 +117,16 @@ def _scatter_and_mean(pilot: Pilot, rng: np.random.Generator) -> tuple[np.ndarra
         misses = (quantiles[:, None, None] - means) / scatters
         fit += logsumexp(-(misses**2) / 2, axis=0) - np.log(scatters)
     scatter, mean = np.divmod(rng.choice(fit.size, WORLDS, p=softmax(fit).ravel()), MEANS)
-    return SCATTERS_S[scatter], rng.normal(means[mean], pilot.mean_sampling_sd)
+    return SCATTERS_S[scatter], means[mean]
+
+
+def _about_truth(
+    quantiles: np.ndarray, mean: float, scatter: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Each lag's quantiles, less a true lag that fits both them and the other triplets."""
+    fit = -(((quantiles - mean) / scatter) ** 2) / 2
+    drawn = np.argmax(fit + rng.gumbel(size=fit.shape), axis=1, keepdims=True)
+    return quantiles - np.take_along_axis(quantiles, drawn, axis=1)
 
 
 def _estimate(quantiles: np.ndarray, shape_sd: float) -> Estimate:

@@ -31,11 +31,6 @@ class Pilot(NamedTuple):
     repetitions: float
 
     @property
-    def typical_errors(self) -> np.ndarray:
-        """Each lag's SD, from its quartiles. Its tails allow for stages that may not be there."""
-        return np.ptp(np.quantile(self.quantiles, [0.25, 0.75], axis=1), axis=0) / 1.349
-
-    @property
     def units(self) -> float:
         """How many things were sampled: speakers or, if there is one, tokens."""
         return self.speakers if self.speakers > 1 else 2 * self.repetitions

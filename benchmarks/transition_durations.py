@@ -106,5 +106,7 @@ def on_simulated_glides(is_audio):
     return found
 
 
-print(pd.DataFrame({"Features": on_simulated_glides(False), "Sound": on_simulated_glides(True)}))
-print(pd.DataFrame({folder: on_real_speech(folder) for folder in sys.argv[1:]}).to_string())
+if __name__ == "__main__":
+    glides = {"Features": on_simulated_glides(False), "Sound": on_simulated_glides(True)}
+    print(pd.DataFrame(glides))
+    print(pd.DataFrame({folder: on_real_speech(folder) for folder in sys.argv[1:]}).to_string())

@@ -18,7 +18,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays, scalar_dtypes
 from matplotlib.figure import Figure
-from studies import changed, planted_pair, track_table, values_of, with_values, write_audio_study
+from studies import (
+    ABC,
+    QUICK,
+    changed,
+    planted_pair,
+    track_table,
+    triplet_study,
+    values_of,
+    with_values,
+    write_audio_study,
+)
 
 import coartic
 from coartic import InputError, Pair, find_onsets
@@ -164,6 +174,16 @@ def test_leaving_a_stream_early_is_quiet(recwarn):
     with Workers(2).stream(abs, range(20), stage="") as outcomes:
         assert next(outcomes) == 0
     assert not recwarn
+
+
+def test_pairs_examined_by_other_processes_are_the_same(monkeypatch):
+    monkeypatch.setattr(per_pair, "MANY_PAIRS", 1)
+    corpus = changed(
+        triplet_study(0, speakers=4, repetitions=5),
+        lambda token: replace(token, metadata={"group": str(int(token.speaker[1:]) % 2)}),
+    )
+    options = QUICK | {"by": "group"}
+    assert_same_tables(*(find_onsets(corpus, ABC, **options | {"jobs": n}) for n in (1, 2)))
 
 
 def test_figures_drawn_by_other_processes_are_the_same():

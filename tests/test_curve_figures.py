@@ -13,7 +13,7 @@ from studies import QUICK
 
 import coartic
 from coartic.execution.parallel import Workers
-from coartic.report import onset_pictures
+from coartic.report import fonts, onset_pictures
 from coartic.report.rendering import render_figures
 from coartic.simulate.planted import Effect, planted_corpus
 
@@ -54,6 +54,16 @@ def test_long_words_stay_inside_their_figures_and_apart(no_halves):
         assert not any(one.overlaps(two) for one, two in combinations(boxes, 2)), picture.name
 
 
+@pytest.fixture
+def fonts_forgotten():
+    """Which fonts were found is remembered, and must not pass between tests that hide some."""
+    caches = fonts._family_with, fonts._registered
+    [cache.cache_clear() for cache in caches]
+    yield
+    [cache.cache_clear() for cache in caches]
+
+
+@pytest.mark.usefixtures("fonts_forgotten")
 def test_chinese_is_drawn_with_a_font_that_matplotlib_has_not_listed(monkeypatch, recwarn):
     if not any("CJK" in path for path in font_manager.findSystemFonts()):
         pytest.skip("no CJK font is installed")
@@ -67,6 +77,7 @@ def test_chinese_is_drawn_with_a_font_that_matplotlib_has_not_listed(monkeypatch
     assert not recwarn
 
 
+@pytest.mark.usefixtures("fonts_forgotten")
 def test_a_letter_in_no_font_is_named_without_a_python_warning(monkeypatch, recwarn):
     monkeypatch.setattr("coartic.report.fonts._font_files", list)
     assert titled("a𐀀").missing == "𐀀"

@@ -137,7 +137,8 @@ def test_transitions_go_on_from_the_recordings_that_were_measured(tmp_path, monk
         """Counts no examples, whose frames are always measured afresh."""
         measured.clear()
         with coartic.running(work=work):
-            result = coartic.measure_transitions(coartic.read_utterances(folder), jobs=1, **options)
+            corpus = coartic.read_utterances(folder)
+            result = coartic.measure_transitions(corpus, jobs=1, locus_tokens=60, **options)
         return result, len(measured) - result.examples["example"].nunique()
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
@@ -260,7 +261,7 @@ def test_a_cluster_gives_the_same_tables_even_if_a_worker_dies(cluster, tmp_path
 
     analyses = [
         lambda **more: find_onsets(planted_pair(), AB, method="lstm", trials=4, **more),
-        lambda **more: coartic.measure_transitions(phones, **more),
+        lambda **more: coartic.measure_transitions(phones, locus_tokens=60, **more),
         lambda **more: coartic.evaluate_rate(rate, models=["affine", "warp"], **more),
     ]
     with coartic.running(scheduler=cluster.scheduler_address):

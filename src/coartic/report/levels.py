@@ -35,11 +35,11 @@ TESTS = {
     grouping.BETWEEN: f"speakers as the unit, {UNPAIRED}",
     grouping.WITHIN: "speakers as the unit, by a paired t-test",
     grouping.PARTLY_WITHIN: "speakers as the unit, by a t-test that paired those in both levels",
-    grouping.ONE_SPEAKER: f"lots of the one speaker's tokens as the unit, {UNPAIRED}",
+    grouping.ONE_SPEAKER: f"batches of the one speaker's tokens as the unit, {UNPAIRED}",
 }
 MEANS = {
     "onsets": "Each level was analysed alone, with the linear classifier, and a larger level in "
-    "lots of the smallest one's size. With several speakers, errors came from refitting without "
+    "batches of the smallest one's size. With several speakers, errors came from refitting without "
     "each. Means over pairs and triplets were weighted as in a random-effects meta-analysis.",
     "transitions": "Each speaker's mean was adjusted for the diphones or consonants in it.",
     "gestures": "Each speaker's mean was adjusted for the words and gestures in it.",
@@ -61,7 +61,7 @@ def with_levels(page: Page, result: Result) -> Page:
         "level's own estimates."
     )
     if result.analysis == "onsets":
-        reading += " A larger level is compared in lots of the smaller one's size, because more "
+        reading += " A larger level is compared in batches of the smaller one's size, because more "
         reading += "tokens show an earlier onset. So a difference can depart from those estimates."
     pictures = []
     if len(table):

@@ -226,9 +226,11 @@ def bam(_folder):
 
     words = {"a": Effect(0.15), "b": None, "c": Effect(0.15)}
     corpus = planted_corpus(words, np.random.default_rng(37))
-    works = partial(coartic.find_onsets, corpus, TRIPLET), partial(bam_onsets, corpus)
-    times = side_by_side(*works, rounds=3)
-    yield Row("One triplet of 15 channels, Python", "`mgcv::bam`, one channel", *times)
+    find = partial(coartic.find_onsets, corpus, TRIPLET)
+    works = find, partial(find, channels=["x1"]), partial(bam_onsets, corpus)
+    every, one, theirs = side_by_side(*works, rounds=3)
+    yield Row("One triplet of 15 channels, Python", "`mgcv::bam`, one channel", every, theirs)
+    yield Row("The same on one channel", "`mgcv::bam`, one channel", one, theirs)
 
 
 def demo(folder):

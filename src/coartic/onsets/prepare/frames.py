@@ -16,7 +16,9 @@ from coartic.execution.seeds import random_stream
 from coartic.features.measure import Measured, measure
 from coartic.features.recipe import PROJECTED, Recipe
 
-MAX_TOKEN_S, MANY_TOKENS = 20.0, 400
+MAX_TOKEN_S = 20.0
+# Beyond so many tokens, Praat's measurements and other audio features repay starting processes.
+MANY_SLOW, MANY_HEARD = 400, 4000
 AXES = tuple(f"axis{number + 1}" for number in range(PROJECTED))
 # Single coefficients mean little to a phonetician.
 MFCC_GROUPS = {
@@ -45,17 +47,15 @@ def in_order(tokens: Sequence[Token]) -> list[Token]:
 def load_productions(
     tokens: Sequence[Token], recipe: Recipe, workers: Workers
 ) -> tuple[list[Production], list[Exclusion]]:
-    # Short tokens are read quickest by one thread. Only Praat is slow enough to repay processes.
     is_slow = any(kind.is_slow for kind in recipe.sources)
+    is_heard = any(kind.from_audio for kind in recipe.sources)
+    is_long = len(tokens) > MANY_SLOW if is_slow else is_heard and len(tokens) > MANY_HEARD
     keeping = Keeping(("measured", recipe), Measured.pack, Measured.unpack)
     measured, excluded = for_each_token(
         lambda token: _narrowed(measure(token, recipe, longest=MAX_TOKEN_S), recipe),
         tokens,
-        replace(
-            workers,
-            jobs=workers.jobs if is_slow and len(tokens) > MANY_TOKENS else 1,
-            needs_processes=True,
-        ),
+        # Otherwise one thread is quickest.
+        replace(workers, jobs=workers.jobs if is_long else 1, needs_processes=True),
         stage="Reading tokens",
         # Anything else is read again as quickly as it could be stored.
         keeping=keeping if is_slow else None,

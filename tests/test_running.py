@@ -14,6 +14,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import readings
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays, scalar_dtypes
@@ -40,6 +41,7 @@ from coartic.onsets import per_pair
 from coartic.onsets.detect.lstm import procedure
 from coartic.onsets.prepare import frames as onset_frames
 from coartic.report.rendering import render_figures
+from coartic.segment import recording
 from coartic.transitions import frames as transition_frames
 
 AB = Pair("a", "b")
@@ -163,6 +165,36 @@ def test_transitions_go_on_from_the_recordings_that_were_measured(tmp_path, monk
     assert_same_tables(edited, run(work=None)[0])
 
 
+@pytest.fixture
+def unlabelled(tmp_path):
+    """Two recordings of one list, and that list."""
+    rng = np.random.default_rng(0)
+    clips = readings.in_order(readings.simulated_sentences(["bar", "bee"], 5, rng), "fixed", rng)
+    pd.DataFrame({"word": [clip.word for clip in clips]}).to_csv(tmp_path / "p.csv", index=False)
+    for name in ("s1.wav", "s2.wav"):
+        readings.record(tmp_path / name, clips, rng, slips={})
+    return [tmp_path / "s1.wav", tmp_path / "s2.wav"], tmp_path / "p.csv"
+
+
+def test_segmenting_goes_on_from_the_recordings_that_were_heard(unlabelled, tmp_path, monkeypatch):
+    heard = counted(monkeypatch, recording, "read_frames")
+
+    def run():
+        heard.clear()
+        with coartic.running(work=tmp_path / "work"):
+            return coartic.segment_recordings(*unlabelled, jobs=1)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        fill_the_disk(patch, after=1)
+        run()
+    resumed = run()
+    assert (len(heard), len(resumed.tokens)) == (1, 20)
+    assert_same_tables(resumed, coartic.segment_recordings(*unlabelled))
+    unlabelled[0][0].write_bytes(unlabelled[0][1].read_bytes())
+    run()
+    assert len(heard) == 1
+
+
 @given(st.lists(st.lists(arrays(scalar_dtypes(), array_shapes(min_dims=0, min_side=0)))))
 def test_bundles_give_back_their_arrays(groups):
     def described(groups):
@@ -247,7 +279,7 @@ def cluster(tmp_path):
         yield own
 
 
-def test_a_cluster_gives_the_same_tables_even_if_a_worker_dies(cluster, tmp_path):
+def test_a_cluster_gives_the_same_tables_even_if_a_worker_dies(cluster, unlabelled, tmp_path):
     phones = coartic.read_utterances(
         coartic.simulate_transitions(tmp_path / "t", speakers=3, utterances=20)
     )
@@ -263,6 +295,7 @@ def test_a_cluster_gives_the_same_tables_even_if_a_worker_dies(cluster, tmp_path
         lambda **more: find_onsets(planted_pair(), AB, method="lstm", trials=4, **more),
         lambda **more: coartic.measure_transitions(phones, locus_tokens=60, **more),
         lambda **more: coartic.evaluate_rate(rate, models=["affine", "warp"], **more),
+        lambda **more: coartic.segment_recordings(*unlabelled, **more),
     ]
     with coartic.running(scheduler=cluster.scheduler_address):
         remote = [analyse(progress=kill_one_midway) for analyse in analyses]

@@ -13,11 +13,11 @@ from coartic.settings.segment import SegmentSettings
 Recordings = Annotated[list[Path] | None, Argument(help="Audio files, or folders of them.")]
 
 
-@command("segment", SegmentSettings, out="tokens")
+@command("segment", SegmentSettings, extras=["scheduler"], out="tokens")
 def segment(given: Given, recordings: Recordings = None) -> None:
     """Cut recordings in any language into labelled tokens, from the list of prompts."""
     options = given.of(SegmentSettings)
-    with analysing(given.out, "segments", given.get("jobs")) as run:
+    with analysing(given.out, "segments", given.get("jobs"), given.get("scheduler")) as run:
         run.result = coartic.segment_recordings(
             recordings or given.get("input", []),
             options.pop("prompts", None),

@@ -2,8 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,7 +11,7 @@ from coartic.core.corpus import Exclusion
 from coartic.core.token import Token
 from coartic.errors import InputError
 from coartic.execution.parallel import Workers
-from coartic.execution.resuming import WorkStore, bundle, fingerprint, unbundle
+from coartic.execution.resuming import WorkStore, bundle, fingerprint, identity_of, unbundle
 
 Outcome = TypeVar("Outcome")
 # A token, and the further arguments that travel with it to its worker.
@@ -98,11 +97,6 @@ def for_each_token(
 
 
 def _identity(token: Token) -> Iterable[object]:
-    """Changes with the token's signals. Any edit of a file moves its ctime, whatever its mtime."""
     yield token.speaker, token.start, token.end
     for signal in token.signals:
-        # What another kind of object holds cannot be seen, so its work is never reused.
-        yield signal if is_dataclass(signal) else uuid.uuid4()
-        with suppress(OSError):
-            if status := signal.path and signal.path.stat():
-                yield status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+        yield from identity_of(signal)

@@ -5,13 +5,15 @@ import json
 import math
 import uuid
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 
 import numpy as np
 
 from coartic.core.result import current_versions
+from coartic.core.token import Signal
 
 Arrays = Mapping[str, np.ndarray]
 ALIGNMENT = 8
@@ -30,6 +32,15 @@ def fingerprint(*parts: object) -> str:
         else:
             digest.update(repr(part).encode() + b"\0")
     return digest.hexdigest()
+
+
+def identity_of(signal: Signal) -> Iterator[object]:
+    """Changes with the signal. Any edit of a file moves its ctime, whatever its mtime."""
+    # What another kind of object holds cannot be seen, so its work is never reused.
+    yield signal if is_dataclass(signal) else uuid.uuid4()
+    with suppress(OSError):
+        if status := signal.path and signal.path.stat():
+            yield status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def bundle(groups: Sequence[Sequence[np.ndarray]]) -> Arrays:

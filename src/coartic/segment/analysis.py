@@ -55,8 +55,9 @@ def segment_recordings(
         else Corrections()
         for script, name in zip(scripts, textgrids, strict=True)
     ]
+    pause, store = settings.pause, workers.store
     heard = workers.map(
-        lambda task: listen(*task, settings.pause),
+        lambda task: listen(*task, pause, store),
         list(zip(scripts, corrected, strict=True)),
         stage="Finding utterances",
         costs=[script.audio.duration + 1 for script in scripts],

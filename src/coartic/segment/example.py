@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coartic.core.tier import Tier, is_silence
 from coartic.errors import InputError
+from coartic.execution.resuming import WorkStore
 from coartic.io.annotations import read_tiers
 from coartic.io.audio import AUDIO_SUFFIXES, AudioFile
 from coartic.io.corrections import MARKS, OWN_TIERS, UTTERANCES, Corrections, read_corrections
@@ -107,6 +108,7 @@ def _recording_of(path: Path, recordings: Sequence[Recording]) -> Recording:
             Script(path.stem, AudioFile(beside, channel), script.prompts),
             Corrections(),
             recordings[0].pause,
+            WorkStore(),
         )
     place = fold(path.with_suffix("").as_posix())
     named = [r for r in recordings if f"/{place}".endswith(f"/{fold(r.script.name)}")]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coartic.core.tier import Interval
+from coartic.execution.resuming import WorkStore, fingerprint, identity_of
 from coartic.io.corrections import UTTERANCES, Corrections
 from coartic.io.prompts import Script
-from coartic.segment.bands import STEP_S, read_frames
+from coartic.segment.bands import STEP_S, Frames, read_frames
 from coartic.segment.likeness import outline
 from coartic.segment.utterances import (
     LONGEST_CLOSURE,
@@ -60,8 +61,11 @@ class Recording(NamedTuple):
     pause: float
 
 
-def listen(script: Script, corrections: Corrections, pause: float | None) -> Recording:
-    hearing = Hearing.of(read_frames(script.audio))
+def listen(
+    script: Script, corrections: Corrections, pause: float | None, store: WorkStore
+) -> Recording:
+    key = fingerprint("bands", *identity_of(script.audio))
+    hearing = Hearing.of(Frames(**store.once(key, lambda: read_frames(script.audio)._asdict())))
     phrases, duration = find_phrases(hearing), script.audio.duration
     pause = pause or choose_pause(phrases, len(script.prompts))
 

@@ -1,6 +1,6 @@
 """The words' difference in each cell, and the evidence that it is more than noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,6 +34,10 @@ class Contrast:
     frame_times: np.ndarray
     design: Design
     model: Model = MODEL
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker sends it back without what is cached, which is twice its size."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def frame_step(self) -> float:

@@ -324,9 +324,10 @@ def test_train_and_apply_from_the_command_line(folder, tmp_path, coartic_command
         )
 
 
-def test_the_report_with_neural_models(few, tmp_path):
+def test_the_report_with_neural_models(few, tmp_path, monkeypatch):
     pytest.importorskip("torch")
     models = ["dnn", "astnet-subject", "astnet-generic", "astnet"]
+    monkeypatch.setattr("coartic.rate.dnn.MOST_EPOCHS_A_ROUND", 3)
     result = evaluate_rate(few, models=models, astnet=TINY, jobs=1)
     scores = overall(result)
     assert scores.dtw.dnn < scores.dtw.identity

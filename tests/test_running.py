@@ -285,7 +285,7 @@ def test_a_cluster_gives_the_same_tables_even_if_a_worker_dies(cluster, unlabell
     )
     rate = coartic.read_utterances(coartic.simulate_rate(tmp_path / "r") / "utterances.csv")
     rate = changed(rate, lambda token: token if token.metadata["sentence"] < "009" else None)
-    victims = [cluster.workers[0].process.process]
+    victims = [pytest.importorskip("psutil").Process(cluster.workers[0].pid)]
 
     def kill_one_midway(stage, share):
         if "networks" in stage and share > 0.3 and victims:

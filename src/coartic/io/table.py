@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -89,6 +90,8 @@ class Table:
 
     @cached_property
     def _decimal_mark(self) -> str:
+        if all(dtype.kind in "fi" for dtype in self.cells.dtypes):
+            return "."
         return decimal_mark(str(cell) for cell in self.cells.head(200).to_numpy().ravel())
 
 
@@ -199,10 +202,15 @@ def _find_header(
             return 0, False, 0, is_split and looks_numeric(header)
         return len(known & set(required)), bool(known) and separator != " ", len(known), is_split
 
+    # Rows that differ only in their numbers, as do those below them, tie. The first would win.
+    shapes = [re.sub(r"-?\d+", "0", text) for text in lines]
+    firsts: dict[tuple[str, str], int] = {}
+    for number, shape in enumerate(pairwise([*shapes, ""]), start=1):
+        firsts.setdefault(shape, number)
     return max(
         (
-            (number, separator, split(text, separator))
-            for number, text in enumerate(lines, start=1)
+            (number, separator, split(lines[number - 1], separator))
+            for number in firsts.values()
             for separator in SEPARATORS
         ),
         key=merit,

@@ -27,9 +27,9 @@ def read_text_matrix(path: Path, layout: Layout) -> Track:
         is_numeric=True,
     )
     names = [
-        name
-        for name in table.cells.columns
-        if name != "time" and looks_numeric(map(str, table.cells[name].dropna().head(200)), True)
+        str(name)
+        for name, cells in table.cells.drop(columns="time", errors="ignore").items()
+        if cells.dtype.kind in "fi" or looks_numeric(map(str, cells.dropna().head(200)), True)
     ]
     rows = np.arange(len(table.cells))
     # One token is too few to tell a clock from a steady movement, unless its name says so.

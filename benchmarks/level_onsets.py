@@ -17,6 +17,7 @@ from coartic.execution.parallel import Workers
 from coartic.levels.grouping import Grouping
 from coartic.onsets.per_level import compare_levels
 from coartic.onsets.prepare.study import prepare_study
+from coartic.planning.pilot import read_pilot
 from coartic.settings.onsets import OnsetSettings
 from coartic.simulate.planted import Effect, planted_corpus
 
@@ -79,6 +80,24 @@ def differences(make, deal, sooner):
     )
 
 
+def forecast(make, seed, share):
+    """The width of the mean difference between halves, as planned from a share of the corpus."""
+    rng = np.random.default_rng(seed)
+    corpus, contrasts, strata = make(rng)
+    speakers = len({token.speaker for token in corpus.tokens})
+    units = [token.name if speakers == 1 else token.speaker for token in corpus.tokens]
+    names = rng.permutation(sorted(set(units)))
+    chosen = np.isin(units, names[: round(share * len(names))])
+    tokens = list(itertools.compress(corpus.tokens, chosen))
+    result = coartic.find_onsets(coartic.Corpus(tokens), contrasts, strata=strata, permutations=99)
+    repetitions = read_pilot(result, "onset").repetitions / (2 * share if speakers == 1 else 1)
+    size = {"speakers": max(1, speakers // 2), "repetitions": round(repetitions)}
+    plan = coartic.plan_study(
+        result, difference=SOONER_S, measure="onset", triplets=len(result.onsets), **size
+    )
+    return plan.plan.width_s[0]
+
+
 def main(case, deals):
     make = {"grid": grid, "dsp": dsp, "simulated": simulated}[case.removesuffix("-sooner")]
     sooner = SOONER_S * case.endswith("-sooner")
@@ -88,6 +107,8 @@ def main(case, deals):
         width=("width", "median"), missed=("missed", "mean"), found=("found", "mean"),
     )  # fmt: skip
     print(case, summary.round(3).to_string(), sep="\n")
+    whole, quarters = forecast(make, 0, 1), [forecast(make, seed, 0.25) for seed in range(50, 56)]
+    print(f"Planned width: {whole:.3f} from all, {np.median(quarters):.3f} from a quarter")
 
 
 if __name__ == "__main__":

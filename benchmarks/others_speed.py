@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import soundfile
+from scipy.signal import resample_poly
 from threadpoolctl import threadpool_limits
 from timing import Row, command, seconds, side_by_side
 
@@ -198,6 +199,12 @@ def segment(folder):
     )
     yield Row(f"{work}, Python", "", called, 0)
     yield Row(f"{work}, command line", "", typed, 0, f"{memory[0]:.0f} MB")
+    source = coartic.simulate_onsets(folder / "long", size="paper", unlabelled=True)
+    for path in (recordings := sorted(source.rglob("*.wav"))[:4]):
+        soundfile.write(path, resample_poly(soundfile.read(path)[0], 3, 1), 48000)
+    line = ["segment", *recordings, "--prompts", source / "prompts.csv", "--out", source / "out"]
+    typed = seconds(lambda: memory.append(command(*line, "--example", source / "s01.TextGrid")))
+    yield Row("Segmenting an hour at 48 kHz with an example", "", typed, 0, f"{memory[1]:.0f} MB")
 
 
 def align(folder):

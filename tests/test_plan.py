@@ -1,9 +1,12 @@
 """Planning a study from a pilot."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm
+from studies import QUICK, changed
 
 import coartic
 from coartic.onsets.describe.spreads import SHARES
@@ -14,13 +17,13 @@ from coartic.planning.pilot import Pilot
 from coartic.simulate.planted import Effect, planted_corpus
 
 TRIPLETS = [coartic.Triplet(*"abc"), coartic.Triplet(*"def"), coartic.Triplet(*"ghi")]
+WORDS = {word: None if word in "beh" else Effect(0.12, 7) for word in "abcdefghi"}
+SIZE = {"speakers": 4, "repetitions": 6, "channels": 3, "duration": 0.26}
 
 
 @pytest.fixture(scope="module")
 def pilot():
-    words = {word: None if word in "beh" else Effect(0.12, 7) for word in "abcdefghi"}
-    size = {"speakers": 4, "repetitions": 6, "channels": 3, "duration": 0.26}
-    corpus = planted_corpus(words, np.random.default_rng(0), token_jitter=0.01, **size)
+    corpus = planted_corpus(WORDS, np.random.default_rng(0), token_jitter=0.01, **SIZE)
     return coartic.find_onsets(corpus, TRIPLETS, permutations=99)
 
 
@@ -49,6 +52,20 @@ def test_the_chance_of_a_verdict_is_that_of_the_rule_itself(lag, reach):
     verdicts = [verdict(value - reach, value + reach, 0.02) for value in estimates]
     share = np.mean(np.array(verdicts) != "inconclusive")
     assert _decisive(np.array(lag), np.array(reach), 0.02) == pytest.approx(share, abs=0.005)
+
+
+def test_a_planned_difference_is_as_wide_as_comparing_the_pilots_halves_gives():
+    rng, size = np.random.default_rng(1), SIZE | {"speakers": 12}
+    study = changed(
+        planted_corpus(WORDS, rng, token_jitter=0.01, **size),
+        lambda token: replace(token, metadata={"group": str(int(token.speaker[1:]) % 2)}),
+    )
+    pilot = coartic.find_onsets(study, TRIPLETS, by="group", **QUICK)
+    mean = pilot.differences.iloc[0]
+    plan = coartic.plan_study(
+        pilot, difference=0.03, measure="onset", speakers=6, repetitions=6, triplets=6
+    ).plan
+    assert plan.width_s[0] == pytest.approx(mean.difference_high - mean.difference_low, rel=0.4)
 
 
 def test_a_plan_names_the_smallest_study_or_says_that_none_will_do(pilot, tmp_path):

@@ -73,8 +73,10 @@ def forecast_difference(pilot: Pilot, sizes: Sizes, rng: np.random.Generator) ->
     shrinking, count = _shrinking(pilot, sizes, rng), len(pilot.items)
     kinds = rng.integers(count, size=(WORLDS, count))
     parts = pilot.left_out
-    variances = np.sum(parts**2, axis=1) if pilot.speakers > 1 else pilot.items["own_sd_s"] ** 2
-    variances = np.asarray(variances) + GRAIN_S**2
+    stated = pilot.items["own_sd_s"] ** 2 + pilot.items["sampling_sd_s"] ** 2
+    # Each sees doubt that the others can miss, and comparing levels meets with all three.
+    doubts = [stated, np.sum(parts**2, axis=1), pilot.items["halves_variance"]]
+    variances = np.max(doubts, axis=0) + GRAIN_S**2
     weights = 1 / (variances + np.median(variances))
     weights /= weights.sum()
     # Precise items count for more, so they are typical of what an item adds to the mean.

@@ -17,7 +17,8 @@ class Pilot(NamedTuple):
     """Its items are the triplets that have a lag, or the pairs that have an onset.
 
     Attributes:
-        items: Each one's `own_sd_s`, `shape_sd_s` and `sampling_sd_s`.
+        items: Each one's `own_sd_s`, `shape_sd_s` and `sampling_sd_s`, and its
+            `halves_variance`: the mean square by which halves of the tokens move it.
         quantiles: Shape (items, SHARES): each lag's distribution for the tokens at hand.
         mean_sampling_sd: The error that sampling gives the mean lag.
         left_out: Shape (items, speakers): each speaker's part in the error, by the jackknife.
@@ -50,21 +51,30 @@ def read_pilot(result: Result, measure: str) -> Pilot:
                 else "Its report says why. Record more repetitions, or choose clearer contrasts."
             )
         )
-    rest = result.stability.query("tokens == 'without speaker'")
+    rest, halves = (
+        result.stability[result.stability["tokens"] == kind] for kind in ("without speaker", "half")
+    )
     moves = pairs.merge(rest, on=WORDS)
+    squares = (
+        halves.assign(halves_variance=halves["move_s"] ** 2)
+        .groupby(WORDS)["halves_variance"]
+        .mean()
+    )
+    squares_of = pairs.join(squares, on=WORDS)
     if measure == "lag":
         pairs = pairs[pairs["triplet"].isin(items["triplet"])]
         moves["move_s"] *= np.where(moves["contrast"] == "vowel", 1, -1)
         keys = ["triplet"]
     else:
         moves, keys = moves.drop_duplicates([*WORDS, "speaker"]), WORDS
+        squares_of = squares_of.drop_duplicates(WORDS)
     by_speaker = moves.groupby([*keys, "speaker"])["move_s"].sum().unstack()
     by_speaker = by_speaker.reindex(items.set_index(keys).index)
     counts = by_speaker.count(axis=1).clip(lower=1)
     left_out = by_speaker.sub(by_speaker.mean(axis=1), axis=0).mul((1 - 1 / counts) ** 0.5, axis=0)
     speakers = pairs["speakers"].astype(float)
     return Pilot(
-        items,
+        items.join(squares_of.groupby(keys)["halves_variance"].sum(), on=keys),
         result.lag_quantiles["lag_s"].to_numpy(float).reshape(-1, len(SHARES)),
         float(spreads["sampling_sd_s"][is_mean].sum()),
         left_out.fillna(0).to_numpy(float),

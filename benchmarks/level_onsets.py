@@ -52,18 +52,23 @@ def simulated(rng):
     return coartic.Corpus(tokens), [coartic.Triplet(*"abc"), coartic.Triplet(*"dbe")], []
 
 
+def dealt(tokens, share, rng):
+    """Whether each token is among a random share of the speakers, or of one speaker's tokens."""
+    is_alone = len({token.speaker for token in tokens}) == 1
+    units = [token.name if is_alone else token.speaker for token in tokens]
+    names = rng.permutation(sorted(set(units)))
+    return np.isin(units, names[: round(share * len(names))])
+
+
 def differences(make, deal, sooner):
     rng, workers = np.random.default_rng(deal), Workers(1)
     corpus, contrasts, strata = make(rng)
-    is_alone = len({token.speaker for token in corpus.tokens}) == 1
-    units = [token.name if is_alone else token.speaker for token in corpus.tokens]
-    names = rng.permutation(sorted(set(units)))
-    first = set(names[: round(len(names) * (4 / 15 if deal % 2 else 0.5))])
+    first = dealt(corpus.tokens, 4 / 15 if deal % 2 else 0.5, rng)
     tokens = [
         replace(token, metadata={**token.metadata, "group": "a"})
-        if unit in first
+        if is_first
         else replace(token, metadata={**token.metadata, "group": "b"}, start=token.start - sooner)
-        for token, unit in zip(corpus.tokens, units, strict=True)
+        for token, is_first in zip(corpus.tokens, first, strict=True)
     ]
     settings = OnsetSettings(contrasts, strata=strata, seed=deal, permutations=99)
     study = prepare_study(coartic.Corpus(tokens), settings, workers)
@@ -85,10 +90,7 @@ def forecast(make, seed, share):
     rng = np.random.default_rng(seed)
     corpus, contrasts, strata = make(rng)
     speakers = len({token.speaker for token in corpus.tokens})
-    units = [token.name if speakers == 1 else token.speaker for token in corpus.tokens]
-    names = rng.permutation(sorted(set(units)))
-    chosen = np.isin(units, names[: round(share * len(names))])
-    tokens = list(itertools.compress(corpus.tokens, chosen))
+    tokens = list(itertools.compress(corpus.tokens, dealt(corpus.tokens, share, rng)))
     result = coartic.find_onsets(coartic.Corpus(tokens), contrasts, strata=strata, permutations=99)
     repetitions = read_pilot(result, "onset").repetitions / (2 * share if speakers == 1 else 1)
     size = {"speakers": max(1, speakers // 2), "repetitions": round(repetitions)}

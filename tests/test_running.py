@@ -139,8 +139,7 @@ def test_transitions_go_on_from_the_recordings_that_were_measured(tmp_path, monk
         """Counts no examples, whose frames are always measured afresh."""
         measured.clear()
         with coartic.running(work=work):
-            corpus = coartic.read_utterances(folder)
-            result = coartic.measure_transitions(corpus, jobs=1, locus_tokens=60, **options)
+            result = coartic.measure_transitions(coartic.read_utterances(folder), jobs=1, **options)
         return result, len(measured) - result.examples["example"].nunique()
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
@@ -207,6 +206,15 @@ def test_leaving_a_stream_early_is_quiet(recwarn):
     with Workers(2).stream(abs, range(20), stage="") as outcomes:
         assert next(outcomes) == 0
     assert not recwarn
+
+
+def test_other_processes_follow_a_change_of_folder(tmp_path, monkeypatch):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "token").write_text(name)
+        monkeypatch.chdir(tmp_path / name)
+        read = Workers(2, needs_processes=True).map(Path.read_text, [Path("token")] * 2, stage="")
+        assert read == [name] * 2
 
 
 def test_pairs_examined_by_other_processes_are_the_same(monkeypatch):
@@ -293,7 +301,7 @@ def test_a_cluster_gives_the_same_tables_even_if_a_worker_dies(cluster, unlabell
 
     analyses = [
         lambda **more: find_onsets(planted_pair(), AB, method="lstm", trials=4, **more),
-        lambda **more: coartic.measure_transitions(phones, locus_tokens=60, **more),
+        lambda **more: coartic.measure_transitions(phones, **more),
         lambda **more: coartic.evaluate_rate(rate, models=["affine", "warp"], **more),
         lambda **more: coartic.segment_recordings(*unlabelled, **more),
     ]

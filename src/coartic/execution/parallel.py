@@ -115,12 +115,14 @@ class Workers:
         cores = max(1, min(self.jobs or cpu_count(), cpu_count(), len(tasks)))
         on_cluster = _on_cluster.get()
         is_remote = on_cluster or (self.needs_processes and cores > 1)
+        # joblib reuses its processes only while these stay the same, so relative paths stay right.
+        origin = (os.getpid(), Path.cwd() if is_remote else None)
         # Threads start at once and share the data; the kernels release the GIL.
         run = Parallel(
             n_jobs=-1 if on_cluster else cores,
             prefer="processes" if is_remote else "threads",
             return_as="generator",
-            **({} if on_cluster else {"initializer": _end_with, "initargs": (os.getpid(),)}),
+            **({} if on_cluster else {"initializer": _end_with, "initargs": origin}),
         )
         calls = (delayed(_run)(work, task, is_remote) for task in tasks)
 
@@ -140,7 +142,7 @@ class Workers:
                 yield outcomes
 
 
-def _end_with(parent: int) -> None:
+def _end_with(parent: int, _folder: Path | None) -> None:
     """A process that is killed cannot stop its workers, so each watches for that itself."""
 
     def watch() -> None:
